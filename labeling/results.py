@@ -1,0 +1,68 @@
+"""What the labeller says about one article."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import numpy as np
+
+CATEGORIES = (
+    "Regional Politics",
+    "International Relations",
+    "War and Conflicts",
+    "Law and Order",
+    "US",
+    "World",
+    "Science",
+    "Technology",
+    "Business",
+    "Sports",
+    "Entertainment",
+    "Miscellaneous",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
+    name: str  # as a newspaper would print it
+    key: str  # the same for every spelling of the tag, in any article
+    score: float  # 0 to 1
+    extractors: tuple[str, ...]  # which found it: "phrases", "entities", "topics"
+    forms: tuple[str, ...]  # the words of the article that it stands for
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    name: str  # its fullest name
+    key: str  # equal to the key of a tag for the same thing
+    type: str  # PERSON, COUNTRY, PLACE, ORG, GROUP, EVENT, PRODUCT, WORK or LAW
+    salience: float  # 0 to 1
+    forms: tuple[str, ...]  # how the article mentions it
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    category: str | None  # None when the text is clearly not English
+    category_scores: dict[str, float]
+    tags: tuple[Tag, ...]  # best first
+    entities: tuple[Entity, ...]  # most important first
+    clickbait: float | None  # None with no headline
+    vector: np.ndarray  # the sentence vector of the headline and opening: 384 float32, unit length
+    english: bool
+    truncated: bool  # the text ran past the length that is analysed
+    model_version: str
+
+    def as_result(self) -> dict[str, Any]:
+        """The label fields of a printed result."""
+        return {
+            "category": self.category,
+            "category_scores": self.category_scores,
+            "tags": [tag.name for tag in self.tags],
+            "entities": [{"name": e.name, "type": e.type, "salience": e.salience} for e in self.entities],
+            "clickbait": self.clickbait,
+            "english": self.english,
+            "truncated": self.truncated,
+            "model_version": self.model_version,
+        }
