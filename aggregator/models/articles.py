@@ -1,0 +1,120 @@
+"""Articles. The row that lists read is small; the text and the model's answer have tables of their own."""
+
+from __future__ import annotations
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from labeling.results import CATEGORIES
+
+CATEGORY_CHOICES = [(name, name) for name in CATEGORIES]
+
+
+class Stage(models.IntegerChoices):
+    """The last step that an article has finished."""
+
+    STORED = 0
+    SCRAPED = 10
+    LABELLED = 20
+    LINKED = 30
+
+
+class Publisher(models.Model):
+    name = models.CharField(max_length=200, unique=True)
+    slug = models.SlugField(max_length=120, unique=True, allow_unicode=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Job(models.Model):
+    """Articles that were imported or sent back together. Fresh news goes ahead of them."""
+
+    description = models.CharField(max_length=200)
+    total = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.description
+
+    @property
+    def remaining(self) -> int:
+        return Article.objects.filter(job=self, due_at__isnull=False).count()
+
+    @property
+    def done(self) -> int:
+        return max(self.total - self.remaining, 0)
+
+
+class Article(models.Model):
+    # The `id` of results: the one that it was imported with, or else ours. Page addresses use the primary key.
+    public_id = models.CharField(max_length=500, unique=True)
+    public_id_is_number = models.BooleanField(default=False)
+    title = models.TextField(blank=True)
+    excerpt = models.TextField(blank=True)
+    url = models.TextField(blank=True)
+    url_key = models.CharField(max_length=32, blank=True)  # the same for every spelling of the address
+    image_url = models.TextField(blank=True)
+    publisher = models.ForeignKey(Publisher, models.PROTECT, null=True, blank=True, db_index=False)
+    kicker = models.TextField(blank=True)
+    feed_categories = models.JSONField(default=list, blank=True)
+    published = models.DateTimeField(null=True, blank=True)  # as its publisher gave it
+    date = models.DateTimeField(default=timezone.now)  # what lists sort by: `published`, or when it was stored
+    stored_at = models.DateTimeField(default=timezone.now)
+    is_sample = models.BooleanField(default=False)
+    is_imported = models.BooleanField(default=False)  # its address is fetched only when someone asks
+    is_summary = models.BooleanField(default=False)  # the text is the feed's, because the page could not be read
+    scrape_note = models.TextField(blank=True)  # why it could not
+
+    category = models.CharField(max_length=40, blank=True, choices=CATEGORY_CHOICES)  # with any correction applied
+    english = models.BooleanField(default=True)
+    truncated = models.BooleanField(default=False)
+    model_version = models.CharField(max_length=100, blank=True)  # empty until it is first labelled
+
+    stage = models.PositiveSmallIntegerField(choices=Stage, default=Stage.STORED)
+    due_at = models.DateTimeField(null=True, blank=True)  # when a worker may take it; never, if done or set aside
+    claim = models.CharField(max_length=120, blank=True)  # who is working on it
+    attempts = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, db_index=False, related_name="articles")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["-date", "-id"], name="article_newest"),
+            models.Index(fields=["category", "-date", "-id"], name="article_by_category"),
+            models.Index(fields=["publisher", "-date", "-id"], name="article_by_publisher"),
+            models.Index(fields=["model_version", "-date", "-id"], name="article_by_version"),
+            models.Index(fields=["stage", "-date", "-id"], name="article_by_stage"),
+            models.Index(fields=["url_key"], name="article_by_url"),
+            models.Index(fields=["stage", "job", "due_at"], name="article_waiting", condition=Q(due_at__isnull=False)),
+            models.Index(fields=["job", "due_at"], name="article_in_job", condition=Q(job__isnull=False)),
+            models.Index(fields=["claim"], name="article_claimed", condition=~Q(claim="")),
+            models.Index(fields=["stage"], name="article_failed", condition=~Q(error="")),
+            models.Index(fields=["id"], name="article_samples", condition=Q(is_sample=True)),
+        ]
+
+    def __str__(self) -> str:
+        return self.title or self.excerpt[:80] or self.public_id
+
+    def get_absolute_url(self) -> str:
+        return f"/article/{self.pk}/"
+
+    @property
+    def result_id(self) -> str | int:
+        return int(self.public_id) if self.public_id_is_number else self.public_id
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether it has labels to show. It keeps them while it is reprocessed."""
+        return bool(self.model_version)
+
+
+class Body(models.Model):
+    """An article's plain text, one paragraph a line. Every article has one."""
+
+    article = models.OneToOneField(Article, models.CASCADE, primary_key=True, related_name="body")
+    text = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.text[:80]

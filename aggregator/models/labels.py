@@ -1,0 +1,122 @@
+"""What the model said of each article, and the site-wide tags and entities that lists are drawn from."""
+
+from __future__ import annotations
+
+from django.db import models
+
+from aggregator.models.articles import Article
+from labeling import results
+
+
+class Labelling(models.Model):
+    """The model's own answer, untouched by corrections."""
+
+    article = models.OneToOneField(Article, models.CASCADE, primary_key=True, related_name="labelling")
+    category = models.CharField(max_length=40, blank=True)
+    category_scores = models.JSONField(default=dict)
+    clickbait = models.FloatField(null=True)
+    vector = models.BinaryField()  # little-endian float32
+    tags = models.JSONField(default=list)  # each a list of the fields of labeling.results.Tag
+    entities = models.JSONField(default=list)  # likewise, of labeling.results.Entity
+
+    def __str__(self) -> str:
+        return self.category
+
+    @classmethod
+    def of(cls, article: Article, labels: results.Labels) -> Labelling:
+        return cls(
+            article=article,
+            category=labels.category or "",
+            category_scores=labels.category_scores,
+            clickbait=labels.clickbait,
+            vector=labels.vector.astype("<f4").tobytes(),
+            tags=[[t.name, t.key, t.score, t.extractors, t.forms] for t in labels.tags],
+            entities=[[e.name, e.key, e.type, e.salience, e.forms] for e in labels.entities],
+        )
+
+    def as_labels(self) -> results.Labels:
+        import numpy as np
+
+        return results.Labels(
+            category=self.category or None,
+            category_scores=self.category_scores,
+            tags=self.found_tags(),
+            entities=tuple(results.Entity(n, k, t, s, tuple(forms)) for n, k, t, s, forms in self.entities),
+            clickbait=self.clickbait,
+            vector=np.frombuffer(self.vector, "<f4"),
+            english=self.article.english,
+            truncated=self.article.truncated,
+            model_version=self.article.model_version,
+        )
+
+    def found_tags(self) -> tuple[results.Tag, ...]:
+        return tuple(results.Tag(n, k, s, tuple(by), tuple(forms)) for n, k, s, by, forms in self.tags)
+
+
+class Named(models.Model):
+    key = models.CharField(max_length=200, unique=True)
+    name = models.CharField(max_length=200)
+    slug = models.SlugField(max_length=120, unique=True, allow_unicode=True)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Tag(Named):
+    banned = models.BooleanField(default=False)
+    # Always a tag that is not itself merged.
+    merged_into = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="merged")
+
+    def get_absolute_url(self) -> str:
+        return f"/tag/{self.slug}/"
+
+
+class Entity(Named):
+    type = models.CharField(max_length=20)
+
+    class Meta:
+        verbose_name_plural = "entities"
+
+    def get_absolute_url(self) -> str:
+        return f"/entity/{self.slug}/"
+
+
+class ArticleTag(models.Model):
+    """A tag as readers see it: the model's answer with corrections, merges and bans applied."""
+
+    article = models.ForeignKey(Article, models.CASCADE, db_index=False, related_name="tag_rows")
+    tag = models.ForeignKey(Tag, models.CASCADE, db_index=False, related_name="rows")
+    date = models.DateTimeField()  # the article's, so that a tag's page needs no sort
+    rank = models.PositiveSmallIntegerField()  # 0 is the best
+    name = models.CharField(max_length=200)  # as this article's result spells it
+    extractors = models.JSONField(default=list)  # ["editor"] when a person added it
+    forms = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["article", "tag"], name="one_row_per_tag")]
+        indexes = [models.Index(fields=["tag", "-date", "-article"], name="tag_newest")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ArticleEntity(models.Model):
+    """One of an article's main entities. Its Labelling has them all, with their forms."""
+
+    MOST_PER_ARTICLE = 20
+
+    article = models.ForeignKey(Article, models.CASCADE, db_index=False, related_name="entity_rows")
+    entity = models.ForeignKey(Entity, models.CASCADE, db_index=False, related_name="rows")
+    date = models.DateTimeField()
+    rank = models.PositiveSmallIntegerField()
+    salience = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["article", "entity"], name="one_row_per_entity")]
+        indexes = [models.Index(fields=["entity", "-date", "-article"], name="entity_newest")]
+
+    def __str__(self) -> str:
+        return str(self.entity)

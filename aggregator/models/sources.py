@@ -1,0 +1,111 @@
+"""Where articles come from, and what we must remember to be a polite client."""
+
+from datetime import timedelta
+
+from django.db import models
+from django.utils import timezone
+
+from aggregator.models.articles import Article
+from aggregator.sources.addresses import without_secrets
+
+
+class Source(models.Model):
+    class Kind(models.TextChoices):
+        FEED = "feed"
+        NEWSAPI = "newsapi", "News API"
+
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.FEED)
+    url = models.CharField(max_length=2000, unique=True)  # may hold a token: show and export `address`
+    credentials = models.TextField(blank=True, editable=False)  # "user:password", if the address had them
+    title = models.TextField(blank=True)
+    site_url = models.TextField(blank=True)
+    folder = models.TextField(blank=True)  # its group in an OPML file
+    created_at = models.DateTimeField(default=timezone.now)
+
+    next_poll_at = models.DateTimeField(default=timezone.now, db_index=True)
+    claim = models.CharField(max_length=120, blank=True, editable=False)  # who is polling it
+    interval = models.DurationField(default=timedelta(minutes=30))
+    etag = models.TextField(blank=True)
+    last_modified = models.TextField(blank=True)
+    last_polled_at = models.DateTimeField(null=True, blank=True)
+    last_success_at = models.DateTimeField(null=True, blank=True)
+    failures = models.PositiveIntegerField(default=0)  # in a row
+    error = models.TextField(blank=True)  # the last one, in plain words
+
+    def __str__(self) -> str:
+        return self.title or self.address
+
+    @property
+    def address(self) -> str:
+        return without_secrets(self.url)
+
+
+class FormerAddress(models.Model):
+    """An address that led to a source, so that adding it again adds nothing."""
+
+    url = models.CharField(max_length=2000, unique=True)
+    source = models.ForeignKey(Source, models.CASCADE, related_name="former_addresses")
+
+    def __str__(self) -> str:
+        return without_secrets(self.url)
+
+
+class Listing(models.Model):
+    """An item of one source. It outlives its article, so that a deleted article stays deleted."""
+
+    source = models.ForeignKey(Source, models.CASCADE, db_index=False, related_name="listings")
+    article = models.ForeignKey(Article, models.SET_NULL, null=True, related_name="listings")
+    # Digests of the item as it was last seen: see aggregator.sources.identity.
+    guid_key = models.CharField(max_length=32, blank=True)
+    url_key = models.CharField(max_length=32, blank=True)
+    title_key = models.CharField(max_length=32, blank=True)
+    content_key = models.CharField(max_length=32)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["source", "guid_key"], name="listing_by_guid"),
+            models.Index(fields=["source", "url_key"], name="listing_by_url"),
+            models.Index(fields=["source", "article"], name="listing_by_source"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.article_id} in {self.source_id}"
+
+
+class Tombstone(models.Model):
+    """The address of a deleted article, which no other source may bring back."""
+
+    url_key = models.CharField(max_length=32, primary_key=True)
+
+    def __str__(self) -> str:
+        return self.url_key
+
+
+class Site(models.Model):
+    """A registered domain with all its subdomains, and when it may next be asked for anything."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    next_request_at = models.DateTimeField(default=timezone.now)
+    closed_until = models.DateTimeField(default=timezone.now)  # by its own Retry-After
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class RobotsFile(models.Model):
+    origin = models.CharField(max_length=320, primary_key=True)
+    rules = models.TextField(null=True)  # null while the site gives no answer, which forbids all
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.origin
+
+
+class NewsApiDay(models.Model):
+    """How much of one day's budget is spent."""
+
+    day = models.DateField(primary_key=True)
+    requests = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.day}: {self.requests}"

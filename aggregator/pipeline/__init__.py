@@ -1,0 +1,1 @@
+"""Takes stored articles through scraping, labelling and linking."""

@@ -1,0 +1,79 @@
+"""Settings, from the environment. Importing them changes nothing on disk. docs/settings.md lists them."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import environ
+
+from aggregator import home
+from aggregator.errors import BackstoryError
+
+BACKSTORY_HOME = home.locate()
+NEWSAPI_KEY = os.environ.get("NEWSAPI_KEY", "").strip()
+REDIS_URL = os.environ.get("REDIS_URL", "")
+
+SECRET_KEY = home.secret_key()
+DEBUG = False
+ROOT_URLCONF = "aggregator.urls"
+INSTALLED_APPS = [
+    "aggregator",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+TIME_ZONE = "UTC"
+USE_I18N = False
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# The wheel has templates/ and static/ inside the package; a clone has them beside it.
+_PACKAGE = Path(__file__).parent
+ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+
+
+def _database() -> dict[str, Any]:
+    url = os.environ.get("DATABASE_URL")
+    if url and not url.startswith(("postgres://", "postgresql://", "sqlite://")):
+        raise BackstoryError("DATABASE_URL must look like postgres://user:password@host/name.")
+    sqlite = {"ENGINE": "django.db.backends.sqlite3", "NAME": BACKSTORY_HOME / "backstory.sqlite3"}
+    database: dict[str, Any] = environ.Env.db_url_config(url) if url else sqlite
+    if database["ENGINE"] == sqlite["ENGINE"]:
+        # A deferred transaction that later writes fails at once if another has written; an immediate one waits.
+        pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=67108864"
+        database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": pragmas}
+        database["TEST"] = {"NAME": BACKSTORY_HOME / "test.sqlite3"}  # a file, so that threads can share it
+    return database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+DATABASES = {"default": _database()}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}},
+}
+
+from aggregator.web.settings import *  # noqa: E402, F403

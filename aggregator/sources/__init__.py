@@ -1,0 +1,1 @@
+"""Feeds, News API and files: everything that brings articles in."""

@@ -1,0 +1,81 @@
+"""Web addresses: how they are typed, compared, grouped by site and shown."""
+
+import ipaddress
+import re
+from functools import cache
+from hashlib import blake2b
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+from aggregator.errors import BackstoryError
+
+LONGEST_ADDRESS = 2000
+_TRACKING = re.compile(
+    r"(utm|at|ns|mc|pk|mtm|hsa)_\w*|(fb|g|d|ms|y|tw|tt)clid|[gw]braid|igshid|_hs(enc|mi)|mkt_tok|_ga|_gl"
+    r"|cmp|cmpid|ocid|ncid|smid|smtyp|xtor|ito|wt\.mc_id|ref_src|traffic_source",
+    re.IGNORECASE,
+)
+_SECRET = re.compile(
+    r"([?&;][\w.-]*(?:key|token|secret|pass(?:word|wd)?|pwd|auth|sig(?:nature)?|credential)s?=)[^&#]*", re.IGNORECASE
+)
+_USER_INFO = re.compile(r"(?<=//)[^/]*@")
+
+
+def digest(*parts: object) -> str:
+    return blake2b("\0".join(map(str, parts)).encode(errors="replace"), digest_size=16).hexdigest()
+
+
+def typed_address(text: str) -> tuple[str, str]:
+    """An address as a person typed it, made whole, and apart from it any "user:password" that it held."""
+    text = re.sub(r"^feed:(//)?(?=https?:)|^feed://", "", text.strip().strip("<>"), flags=re.IGNORECASE)
+    whole = text if "://" in text else f"https://{text}"
+    if len(whole.encode(errors="replace")) > LONGEST_ADDRESS:
+        raise BackstoryError(f"An address may have at most {LONGEST_ADDRESS:,} characters.")
+    try:
+        parts = urlsplit(whole)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and whole.isprintable()
+    except ValueError:
+        valid = False
+    if not valid or " " in parts.netloc:
+        raise BackstoryError(f'"{without_secrets(whole)}" is not a web address. It should look like https://host/path.')
+    credentials, _, host = parts.netloc.rpartition("@")
+    return parts._replace(netloc=host.lower(), path=parts.path or "/", fragment="").geturl(), unquote(credentials)
+
+
+def url_key(url: str) -> str:
+    """The same for the spellings of one page: http or https, www or not, and any tracking parameters."""
+    if not url:
+        return ""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return digest(url)
+    host = re.sub(r"^www\.|:(80|443)$", "", parts.netloc.lower().rpartition("@")[2])
+    query = parse_qsl(parts.query, keep_blank_values=True, errors="backslashreplace")
+    meaningful = sorted(pair for pair in query if not _TRACKING.fullmatch(pair[0]))
+    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""  # single-page sites keep the path there
+    path = unquote(parts.path, errors="backslashreplace").rstrip("/")
+    return digest(host, path, urlencode(meaningful), route)
+
+
+def site_of(url: str) -> str:
+    """The registered domain, which sibling subdomains share, or the server's own address if it has no name."""
+    parts = urlsplit(url)
+    host = (parts.hostname or "").rstrip(".")
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        return _suffixes().privatesuffix(host) or host
+    return parts.netloc.rpartition("@")[2]
+
+
+@cache
+def _suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
+
+
+def without_secrets(url: str) -> str:
+    """The address as pages, logs and exports may show it."""
+    return _SECRET.sub(r"\1…", _USER_INFO.sub("", url))

@@ -1,0 +1,67 @@
+"""Gives every test a site of its own, and keeps the suite off the network."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import django
+import pytest
+from pytest_socket import socket_allow_hosts
+
+SHARED = Path(__file__).parents[2] / "shared"
+SUITE_HOME = tempfile.mkdtemp(prefix="backstory-tests-")
+
+# Whatever site the developer runs, the suite must not touch it.
+for name in list(os.environ):
+    if name.startswith(("BACKSTORY_", "NEWSAPI_", "DATABASE_URL", "REDIS_URL")) and name != "BACKSTORY_MODELS":
+        del os.environ[name]
+os.environ |= {
+    "BACKSTORY_HOME": SUITE_HOME,
+    "BACKSTORY_ALLOW_NETWORKS": "127.0.0.0/8",
+    "DATABASE_URL": os.environ.get("TEST_DATABASE_URL", ""),
+    "DJANGO_SETTINGS_MODULE": "aggregator.settings",
+    "DJANGO_ALLOW_ASYNC_UNSAFE": "1",  # Playwright keeps an event loop running in the tests' thread
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+django.setup()
+
+
+def pytest_unconfigure():
+    shutil.rmtree(SUITE_HOME, ignore_errors=True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _offline():
+    from labeling.vectors import fetch_model
+
+    fetch_model()
+    os.environ["HF_HUB_OFFLINE"] = "1"
+
+
+@pytest.fixture(autouse=True)
+def _own_home(_offline, settings, tmp_path_factory):
+    socket_allow_hosts(["127.0.0.0/8", "::1"], allow_unix_socket=True)
+    settings.BACKSTORY_HOME = tmp_path_factory.mktemp("home")
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of data sets, which a clone may not have."""
+    if not SHARED.is_dir():
+        pytest.skip("../shared is missing")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program by any of its names. Where it is missing, the test skips, or fails under CI."""
+
+    def find(*names):
+        for path in filter(None, map(shutil.which, names)):
+            return path
+        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+
+    return find
