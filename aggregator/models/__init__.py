@@ -3,5 +3,6 @@
 from aggregator.models.articles import Article, Body, Job, Publisher, Stage
 from aggregator.models.corrections import CategoryCorrection, TagCorrection
 from aggregator.models.labels import ArticleEntity, ArticleTag, Entity, Labelling, Tag
+from aggregator.models.readers import ApiToken, Interest, Invitation, Mark, Reader, Role
 from aggregator.models.sources import FormerAddress, Listing, NewsApiDay, RobotsFile, Site, Source, Tombstone
 from aggregator.models.trained import TrainedFile, TrainedModel
