@@ -18,7 +18,7 @@ DEBUG = False
 ROOT_URLCONF = "aggregator.urls"
 INSTALLED_APPS = [
     "aggregator",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # aggregator.urls loads it, so commands and workers need not
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -41,10 +41,12 @@ TEMPLATES = [
         "DIRS": [ASSETS / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["aggregator.web.templatetags", "django.templatetags.static"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "aggregator.web.context.frame",
             ],
         },
     }

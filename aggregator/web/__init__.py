@@ -1,0 +1,1 @@
+"""The site: pages, accounts, feeds and the API."""

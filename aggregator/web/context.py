@@ -1,0 +1,59 @@
+"""What every page needs to know about its reader and the site."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from django.http import HttpRequest, HttpResponseBase
+from django.utils import timezone
+from django.utils.text import slugify
+
+from aggregator import samples
+from aggregator.models import Reader
+from aggregator.web.access import is_insider, may_read
+from labeling.results import CATEGORIES
+
+CATEGORY_BY_SLUG = {slugify(name): name for name in CATEGORIES}
+
+
+def reader_of(request: HttpRequest) -> Reader | None:
+    user: Any = request.user
+    if not user.is_authenticated:
+        return None
+    if not hasattr(user, "reader"):
+        user.reader, _ = Reader.objects.get_or_create(user=user)
+    return user.reader
+
+
+def frame(request: HttpRequest) -> dict[str, Any]:
+    """Template variables of the masthead and footer. The functions run only where a template uses them."""
+    if not hasattr(request, "user"):  # refused before it was identified
+        return {}
+    theme = request.COOKIES.get("backstory_theme")
+    return {
+        "categories": CATEGORIES,
+        "may_read": may_read(request),
+        "is_insider": is_insider(request),
+        "samples_are_shown": samples.are_shown,
+        "starter_count": lambda: len(samples.starter_feeds()),
+        "theme": theme if theme in ("light", "dark") else "",
+    }
+
+
+def _zone_of(request: HttpRequest) -> ZoneInfo | None:
+    reader = reader_of(request)
+    name = (reader and reader.time_zone) or request.COOKIES.get("backstory_zone")
+    with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+        return ZoneInfo(name) if name else None
+    return None
+
+
+def time_zone_middleware(respond: Callable[[HttpRequest], HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """Shows times in the zone that the reader chose, or else in their browser's."""
+
+    def in_readers_zone(request: HttpRequest) -> HttpResponseBase:
+        with timezone.override(_zone_of(request)):
+            return respond(request)
+
+    return in_readers_zone

@@ -1,0 +1,19 @@
+"""Error pages that say what to do next."""
+
+from django.http import HttpRequest, HttpResponse
+
+from aggregator.web.access import refuse
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    advice = "The address may be mistyped, or what was here may have been removed. Try searching for it."
+    return refuse(request, 404, "There is no such page", advice)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refuse(request, 403, "Your account cannot do that", str(exception) or "Ask the site’s administrator.")
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    advice = "Nothing was changed. Go back, reload the page and send it again. The site needs its cookies allowed."
+    return refuse(request, 403, "That form has expired, or came from another site", advice)
