@@ -16,13 +16,15 @@ class Command(NamedTuple):
 
 
 COMMANDS = {
-    "serve": Command("serve", "Run the web server, workers and scheduler until Ctrl-C."),
+    "serve": Command("serve", "Run the web server, workers and scheduler until Ctrl-C.", needs_database=False),
     "label": Command("label", "Label files, web pages or standard input. Needs no database.", needs_database=False),
     "add": Command("add", "Subscribe to feeds, to the feeds that sites name, or to an OPML file's feeds."),
     "poll": Command("poll", "Poll every source once and take what is new through the pipeline."),
     "import": Command("import_", "Store, label and link articles from JSON Lines, CSV or saved feed files."),
     "export": Command("export", "Print every stored article with its labels, one per line."),
     "reprocess": Command("reprocess", "Label and link chosen articles again."),
+    "worker": Command("worker", "Run one Celery worker, for a site that is spread over several processes."),
+    "scheduler": Command("scheduler", "Run the scheduler alone, for a site that is spread over several processes."),
 }
 # Django's own commands that must see the database as it is.
 SCHEMA_COMMANDS = {"check", "makemigrations", "migrate", "showmigrations", "sqlmigrate", "squashmigrations", "help"}

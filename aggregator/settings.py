@@ -9,8 +9,18 @@ import environ
 from aggregator import home
 from aggregator.errors import BackstoryError
 
+
+def _whole_number(name: str) -> int | None:
+    value = os.environ.get(name, "").strip()
+    if value and not (value.isdecimal() and int(value)):
+        raise BackstoryError(f'{name} is "{value}". It should be a whole number above zero.')
+    return int(value) if value else None
+
+
 BACKSTORY_HOME = home.locate()
 NEWSAPI_KEY = os.environ.get("NEWSAPI_KEY", "").strip()
+NEWSAPI_URL = os.environ.get("NEWSAPI_URL", "").rstrip("/") or "https://newsapi.org/v2"
+NEWSAPI_DAILY_BUDGET = _whole_number("NEWSAPI_DAILY_BUDGET") or 100
 REDIS_URL = os.environ.get("REDIS_URL", "")
 
 SECRET_KEY = home.secret_key()

@@ -19,7 +19,7 @@ def complain(message: object) -> None:
     tqdm.write(inert(message), file=sys.stderr)
 
 
-def progress(description: str, total: int | None = None, unit: str = "articles") -> Any:
+def progress(description: str, total: int | None = None, unit: str = "articles", *, hidden: bool = False) -> Any:
     """A bar on standard error, shown once the work has proved long. A log file gets few updates."""
     interval = 0.1 if sys.stderr.isatty() else 10
-    return tqdm(desc=description, total=total, unit=f" {unit}", delay=1, mininterval=interval)
+    return tqdm(desc=description, total=total, unit=f" {unit}", delay=1, mininterval=interval, disable=hidden)

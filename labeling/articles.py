@@ -63,6 +63,8 @@ def read_article(fields: Mapping[str, Any]) -> Article:
         from labeling.pages import read_page
 
         page = read_page(html, article.url)
+        if not (page.text or page.title or article.title):
+            raise ArticleError("the HTML has no headline and no text in it.")
         return replace(
             article,
             text=page.text,

@@ -14,7 +14,7 @@ from labeling.dates import date_or_none
 from labeling.markup import unescape_entities
 
 _DATE_TAGS = ("article:published_time", "datepublished", "og:published_time", "parsely-pub-date", "pubdate")
-_SEPARATOR = re.compile(r" (?:[-|–—·•»]|::) ")
+_SEPARATOR = re.compile(r" (?:[-|–—·•»*]|::) ")
 
 
 class PageFacts:

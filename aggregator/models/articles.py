@@ -47,6 +47,16 @@ class Job(models.Model):
         return max(self.total - self.remaining, 0)
 
 
+class Heartbeat(models.Model):
+    """When any worker last finished a piece of one kind of work."""
+
+    work = models.CharField(max_length=20, primary_key=True)
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.work
+
+
 class Article(models.Model):
     # The `id` of results: the one that it was imported with, or else ours. Page addresses use the primary key.
     public_id = models.CharField(max_length=500, unique=True)
@@ -66,6 +76,10 @@ class Article(models.Model):
     is_imported = models.BooleanField(default=False)  # its address is fetched only when someone asks
     is_summary = models.BooleanField(default=False)  # the text is the feed's, because the page could not be read
     scrape_note = models.TextField(blank=True)  # why it could not
+    site = models.CharField(max_length=300, blank=True)  # the Site that its page is on, if we are to fetch it
+    fetch_at = models.DateTimeField(null=True, blank=True)  # a page that failed is tried again after labelling
+    fetch_tries = models.PositiveSmallIntegerField(default=0)
+    scraped_at = models.DateTimeField(null=True, blank=True)  # when the text last came from the page
 
     category = models.CharField(max_length=40, blank=True, choices=CATEGORY_CHOICES)  # with any correction applied
     english = models.BooleanField(default=True)
@@ -88,9 +102,11 @@ class Article(models.Model):
             models.Index(fields=["stage", "-date", "-id"], name="article_by_stage"),
             models.Index(fields=["url_key"], name="article_by_url"),
             models.Index(fields=["stage", "job", "due_at"], name="article_waiting", condition=Q(due_at__isnull=False)),
+            models.Index(fields=["site", "fetch_at"], name="article_to_fetch", condition=Q(fetch_at__isnull=False)),
             models.Index(fields=["job", "due_at"], name="article_in_job", condition=Q(job__isnull=False)),
             models.Index(fields=["claim"], name="article_claimed", condition=~Q(claim="")),
             models.Index(fields=["stage"], name="article_failed", condition=~Q(error="")),
+            models.Index(fields=["id"], name="article_not_scraped", condition=~Q(scrape_note="")),
             models.Index(fields=["id"], name="article_samples", condition=Q(is_sample=True)),
         ]
 

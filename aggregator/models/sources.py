@@ -1,12 +1,13 @@
 """Where articles come from, and what we must remember to be a polite client."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
 
 from aggregator.models.articles import Article
-from aggregator.sources.addresses import without_secrets
+from aggregator.sources.addresses import site_of, without_secrets
 
 
 class Source(models.Model):
@@ -23,7 +24,8 @@ class Source(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     next_poll_at = models.DateTimeField(default=timezone.now, db_index=True)
-    claim = models.CharField(max_length=120, blank=True, editable=False)  # who is polling it
+    site = models.CharField(max_length=300, blank=True, editable=False)  # the Site that it is on
+    ttl = models.DurationField(default=timedelta)  # how long the feed asks to be left alone
     interval = models.DurationField(default=timedelta(minutes=30))
     etag = models.TextField(blank=True)
     last_modified = models.TextField(blank=True)
@@ -34,6 +36,10 @@ class Source(models.Model):
 
     def __str__(self) -> str:
         return self.title or self.address
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.site = "News API" if self.kind == self.Kind.NEWSAPI else site_of(self.url)
+        super().save(*args, **kwargs)
 
     @property
     def address(self) -> str:
@@ -57,14 +63,16 @@ class Listing(models.Model):
     article = models.ForeignKey(Article, models.SET_NULL, null=True, related_name="listings")
     # Digests of the item as it was last seen: see aggregator.sources.identity.
     guid_key = models.CharField(max_length=32, blank=True)
-    url_key = models.CharField(max_length=32, blank=True)
+    link_key = models.CharField(max_length=32, blank=True)
     title_key = models.CharField(max_length=32, blank=True)
-    content_key = models.CharField(max_length=32)
+    text_key = models.CharField(max_length=32, blank=True)
+    date_key = models.CharField(max_length=32, blank=True)
+    revision_key = models.CharField(max_length=32, blank=True)
 
     class Meta:
         indexes = [
             models.Index(fields=["source", "guid_key"], name="listing_by_guid"),
-            models.Index(fields=["source", "url_key"], name="listing_by_url"),
+            models.Index(fields=["source", "link_key"], name="listing_by_link"),
             models.Index(fields=["source", "article"], name="listing_by_source"),
         ]
 
@@ -87,6 +95,8 @@ class Site(models.Model):
     name = models.CharField(max_length=300, primary_key=True)
     next_request_at = models.DateTimeField(default=timezone.now)
     closed_until = models.DateTimeField(default=timezone.now)  # by its own Retry-After
+    claim = models.CharField(max_length=120, blank=True)  # who is visiting it
+    claimed_until = models.DateTimeField(null=True, db_index=True)
 
     def __str__(self) -> str:
         return self.name

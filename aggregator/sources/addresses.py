@@ -58,15 +58,22 @@ def url_key(url: str) -> str:
     return digest(host, path, urlencode(meaningful), route)
 
 
+def is_home_page(url: str) -> bool:
+    return url_key(url) == url_key("/".join(re.split("[/?#]", url)[:3]))
+
+
 def site_of(url: str) -> str:
     """The registered domain, which sibling subdomains share, or the server's own address if it has no name."""
-    parts = urlsplit(url)
-    host = (parts.hostname or "").rstrip(".")
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    host = (parts.hostname or "").rstrip(".")[:300]
     try:
         ipaddress.ip_address(host)
     except ValueError:
         return _suffixes().privatesuffix(host) or host
-    return parts.netloc.rpartition("@")[2]
+    return parts.netloc.rpartition("@")[2][:300]
 
 
 @cache

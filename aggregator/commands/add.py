@@ -1,0 +1,61 @@
+"""`backstory add`."""
+
+import re
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from aggregator.commands.finishing import count
+from aggregator.errors import BackstoryError
+from aggregator.sources.opml import LARGEST_OPML
+from aggregator.sources.subscriptions import add_opml, add_source
+from aggregator.terminal import complain, inert
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "sources",
+        nargs="+",
+        metavar="URL_OR_OPML",
+        help="the address of a feed or site, an OPML file, or a query such as 'newsapi:top-headlines?country=us'",
+    )
+
+
+def run(options: Namespace) -> int:
+    problems = 0
+    for name in options.sources:
+        try:
+            problems += _add_file(name) if _is_file(name) else _add_address(name)
+        except BackstoryError as error:
+            complain(error)
+            problems += 1
+    return int(bool(problems))
+
+
+def _is_file(name: str) -> bool:
+    if re.match(r"\w+:", name):
+        return False
+    return (
+        name == "-" or bool(re.match(r"[./~]|[^/]*\.(opml|xml)$|.*\.opml$", name.lower())) or Path(name[:255]).is_file()
+    )
+
+
+def _add_address(address: str) -> int:
+    source, created = add_source(address)
+    print(inert(f"{'Added' if created else 'Already subscribed to'} {source.title} <{source.address}>"))
+    return 0
+
+
+def _add_file(name: str) -> int:
+    try:
+        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+            report = add_opml(file.read(LARGEST_OPML + 1))
+    except OSError as error:
+        raise BackstoryError(f"{name}: {error.strerror}.") from error
+    except BackstoryError as error:
+        raise BackstoryError(f"{name}: {error}") from error
+    for problem in report.problems:
+        complain(f"{name}: {problem}")
+    known = f" Already subscribed: {report.known:,}." if report.known else ""
+    print(inert(f"Added {count(len(report.added), 'source')} from {name}.{known}"))
+    return len(report.problems)

@@ -1,0 +1,21 @@
+"""`backstory export`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from aggregator.exporting import results
+from aggregator.models import Article
+from aggregator.printing import print_json
+from aggregator.terminal import progress
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="changes nothing: the output is always JSON Lines")
+
+
+def run(options: Namespace) -> None:
+    articles = Article.objects.filter(is_sample=False)
+    with progress("Exporting", Article.objects.count(), hidden=sys.stdout.isatty()) as bar:
+        for result in results(articles):
+            print_json(result)
+            bar.update()

@@ -1,0 +1,29 @@
+"""`backstory import`."""
+
+from argparse import ArgumentParser, Namespace
+from itertools import chain
+from pathlib import Path
+
+from aggregator.commands.finishing import add_processes, count, finish
+from aggregator.models import Article
+from aggregator.pipeline.importing import import_articles
+from aggregator.sources.files import read_articles
+from aggregator.terminal import complain, inert, progress
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="JSON Lines, CSV or a saved feed, or - for input")
+    add_processes(parser)
+
+
+def run(options: Namespace) -> int:
+    description = f"Import {', '.join(Path(name).name for name in options.files)}"
+    with progress("Reading") as bar:
+        bar.iterable = chain.from_iterable(map(read_articles, options.files))
+        report = import_articles(bar, inert(description), complain)
+    failed = finish(options.processes, report.job.articles.all() if report.job else Article.objects.none())
+    summary = [f"Imported {count(report.stored, 'article')}."]
+    summary += [f"Already stored: {report.known:,}."] if report.known else []
+    summary += [f"Refused: {report.refused:,}."] if report.refused else []
+    print(*summary)
+    return int(bool(report.refused or failed))

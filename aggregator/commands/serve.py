@@ -1,0 +1,101 @@
+"""`backstory serve`. It brings Django up itself, because the settings depend on where it listens."""
+
+import logging
+import os
+import signal
+import socket
+from argparse import ArgumentParser, Namespace
+from threading import Event, Thread
+from typing import Any
+
+from aggregator import startup
+from aggregator.errors import BackstoryError
+from aggregator.supervisor import Supervisor
+
+WEB_THREADS = 8
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    parser.add_argument("--port", type=int, default=8000, help="the port to listen on (default: %(default)s)")
+    parser.add_argument("--workers", type=int, default=1, metavar="N", help="labelling processes (default: 1)")
+    parser.add_argument("--web-only", action="store_true", help="leave workers and scheduler to other processes")
+
+
+def run(options: Namespace) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts a background job with it ignored
+    os.environ["BACKSTORY_HOST"] = options.host
+    listener = _listen(options.host, options.port)
+    startup.start_django()
+    startup.migrate()
+    stop = Event()
+    supervisor = None
+    try:
+        _fill_a_new_site(label=not options.web_only)
+        server = _web_server(listener)
+        if not options.web_only:
+            from aggregator import scheduler
+
+            supervisor = Supervisor(["fetch"] + ["label"] * options.workers, stop)
+            Thread(target=scheduler.run, args=[stop], daemon=True).start()
+        _announce(options.host, listener.getsockname()[1])
+        server.run()  # until Ctrl-C
+    finally:
+        if supervisor:
+            supervisor.end()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+        raise BackstoryError(f"Cannot listen on {host}, port {port}: {cause}. Choose another with --port.") from error
+
+
+def _fill_a_new_site(*, label: bool) -> None:
+    from aggregator import samples
+    from aggregator.pipeline.analysis import fetch_models
+    from aggregator.pipeline.draining import drain
+    from aggregator.sources.networks import allowed_networks
+
+    allowed_networks()  # a malformed setting stops us now, not at the first poll
+    fetch_models()
+    samples.load_if_new()
+    if label and samples.are_shown():
+        drain()
+
+
+def _web_server(listener: socket.socket) -> Any:
+    import waitress
+    from django.conf import settings
+    from django.core.wsgi import get_wsgi_application
+
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request waits for a thread
+    behind_proxy = {
+        "url_scheme": settings.SITE_URL.partition(":")[0],
+        "trusted_proxy": os.environ.get("BACKSTORY_PROXY") or "127.0.0.1",
+        "trusted_proxy_headers": {"x-forwarded-for"},
+    }
+    return waitress.create_server(
+        get_wsgi_application(),
+        sockets=[listener],
+        threads=WEB_THREADS,
+        ident="Backstory",
+        max_request_body_size=2 * settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+        **(behind_proxy if settings.SITE_URL else {}),
+    )
+
+
+def _announce(host: str, port: int) -> None:
+    from django.conf import settings
+
+    from aggregator.web.accounts import setup_path
+
+    shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+    address = settings.SITE_URL or f"http://{shown}:{port}"
+    lines = [f"Backstory is running at {address}/"]
+    if path := setup_path():
+        lines.append(f"Make the first administrator with this link, which works once: {address}{path}")
+    print(*lines, "Ctrl-C stops it.", sep="\n", flush=True)

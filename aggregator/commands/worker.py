@@ -1,0 +1,43 @@
+"""`backstory worker`."""
+
+import os
+import socket
+import sys
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from threading import Thread
+
+from aggregator import tasks
+from aggregator.pipeline import visits
+
+# Prefork is unsafe on macOS. Fetching waits on the network, so it gets threads; labelling scales by more workers.
+WORKERS = {
+    "fetch": {"queues": [tasks.FETCH_QUEUE], "pool": "threads", "concurrency": visits.THREADS},
+    "label": {"queues": [tasks.LABEL_QUEUE], "pool": "solo", "concurrency": 1},
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("queue", choices=WORKERS, help="fetch polls and scrapes; label labels and links, on one core")
+    parser.add_argument("--until-input-ends", action="store_true", help=SUPPRESS)
+
+
+def run(options: Namespace) -> int:
+    if options.until_input_ends:
+        Thread(target=_exit_when_input_ends, daemon=True).start()
+    os.environ["C_FORCE_ROOT"] = "1"  # its warning is about pickle, and we accept only JSON
+    worker = tasks.app.Worker(
+        **WORKERS[options.queue],
+        hostname=f"{options.queue}-{os.getpid()}@{socket.gethostname()}",
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    worker.start()
+    return int(worker.exitcode or 0)
+
+
+def _exit_when_input_ends() -> None:
+    while os.read(sys.stdin.fileno(), 1):
+        pass
+    os._exit(0)

@@ -1,0 +1,107 @@
+"""Stores articles from files. Safe to repeat: an article that is already there is left as it is."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from aggregator import samples
+from aggregator.errors import BackstoryError
+from aggregator.exporting import given_article
+from aggregator.models import Article, Job
+from aggregator.pipeline import intake
+from aggregator.sources.addresses import digest, url_key
+from aggregator.sources.files import Found
+from labeling import articles
+
+BATCH = 200
+BATCH_CHARACTERS = 20_000_000
+
+
+@dataclass(slots=True)
+class ImportReport:
+    job: Job | None = None
+    stored: int = 0
+    known: int = 0
+    refused: int = 0
+
+
+def import_articles(
+    found: Iterable[Found | BackstoryError], description: str, refuse: Callable[[BackstoryError], None]
+) -> ImportReport:
+    report = ImportReport()
+
+    def note(error: BackstoryError) -> None:
+        report.refused += 1
+        refuse(error)
+
+    batch: list[Found] = []
+    characters = 0
+    for entry in found:
+        if isinstance(entry, BackstoryError):
+            note(entry)
+            continue
+        batch.append(entry)
+        characters += len(entry.article.text)
+        if len(batch) == BATCH or characters > BATCH_CHARACTERS:
+            _store(batch, description, report, note)
+            batch, characters = [], 0
+    if batch:
+        _store(batch, description, report, note)
+    return report
+
+
+def store_samples(rows: Iterable[Mapping[str, Any]]) -> None:
+    now = timezone.now()
+    with transaction.atomic():
+        intake.lock_intake()
+        if not samples.are_shown():
+            given = map(articles.read_article, rows)
+            intake.save_new([(intake.new_article(one, now, is_sample=True, is_imported=True), one) for one in given])
+
+
+def _store(
+    batch: list[Found], description: str, report: ImportReport, refuse: Callable[[BackstoryError], None]
+) -> None:
+    now = timezone.now()
+    samples.remove()
+    with transaction.atomic():
+        intake.lock_intake()
+        given = [_with_id(entry.article) for entry in batch]
+        stored = Article.objects.filter(public_id__in=[str(one.id) for one in given])
+        taken = {article.public_id: given_article(article) for article in stored.select_related("body", "publisher")}
+        new = []
+        for entry, one in zip(batch, given, strict=True):
+            if (earlier := taken.get(str(one.id))) is None:
+                taken[str(one.id)] = one
+                new.append(one)
+            elif entry.article.id is not None and (field := _difference(earlier, one)):
+                advice = "Give it an id of its own, or delete the stored one in the admin."
+                refuse(
+                    BackstoryError(
+                        f'{entry.where}: the id "{one.id}" is taken by an article with another "{field}". {advice}'
+                    )
+                )
+            else:
+                report.known += 1
+        if new:
+            job = report.job = report.job or Job.objects.create(description=description[:200])
+            intake.save_new([(intake.new_article(one, now, is_imported=True, job=job), one) for one in new])
+            Job.objects.filter(pk=job.pk).update(total=F("total") + len(new))
+            report.stored += len(new)
+
+
+def _with_id(article: articles.Article) -> articles.Article:
+    """With no id of its own, an article is known by all that it says."""
+    if article.id is not None:
+        return article
+    fields = (url_key(article.url), article.title, article.text, article.published, article.publisher)
+    return replace(article, id=digest(*fields)[:16])
+
+
+def _difference(stored: articles.Article, given: articles.Article) -> str:
+    names = ("title", "text", "url", "published", "publisher", "kicker")
+    return next((name for name in names if getattr(stored, name) != getattr(given, name)), "")

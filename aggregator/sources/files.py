@@ -1,0 +1,161 @@
+"""Reads articles from files: JSON Lines, CSV, saved feeds, pages and plain text, gzipped or not. Needs no database.
+
+A fault is yielded in its place and not raised, so that one bad line costs only itself.
+"""
+
+import gzip
+import io
+import json
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO, Any
+
+from aggregator.errors import BackstoryError
+from aggregator.sources.records import Row, csv_rows, json_rows, names_columns, read_whole
+from labeling.articles import Article, ArticleError, read_article
+
+OPENING = 4 * 1024 * 1024  # bytes, by which a file's format and encoding are known
+_TABLES, _JSON = (".csv", ".tsv", ".tab"), (".jsonl", ".ndjson", ".json")
+_BINARY = {b"PK\x03\x04": "a workbook or a zip file", b"\xd0\xcf\x11\xe0": "a workbook", b"%PDF": "a PDF"}
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    where: str  # file and line
+    article: Article
+
+
+def read_articles(path: str | Path, *, prose: bool = False) -> Iterator[Found | BackstoryError]:
+    """`prose` lets the file be one article, as a page or as plain text."""
+    for row in read_rows(path, prose=prose):
+        if isinstance(row, BackstoryError):
+            yield row
+        else:
+            try:
+                yield Found(row.where, row.article or read_article(row.fields))
+            except ArticleError as error:
+                yield BackstoryError(f"{row.where}: {error}")
+
+
+def read_rows(path: str | Path, *, prose: bool = False) -> Iterator[Row | BackstoryError]:
+    """Each row with all its fields. The path "-" is standard input."""
+    name = "standard input" if path == "-" else str(path)
+    try:
+        with ExitStack() as stack:
+            raw = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
+            stream, opening = _peek(raw, 2)
+            stream, opening = _peek(
+                gzip.GzipFile(fileobj=stream) if opening.startswith(b"\x1f\x8b") else stream, OPENING
+            )
+            yield from _rows(name, stream, opening, prose)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        yield BackstoryError(f"{name}: the gzip file is damaged or cut short. What came before the damage was read.")
+    except OSError as error:
+        yield BackstoryError(f"{name}: {error.strerror}.")
+    except BackstoryError as error:
+        yield BackstoryError(f"{name}: {error}")
+
+
+def _rows(name: str, stream: IO[bytes], opening: bytes, prose: bool) -> Iterator[Row | BackstoryError]:
+    if kind := next((kind for magic, kind in _BINARY.items() if opening.startswith(magic)), None):
+        raise BackstoryError(f"it is {kind}. Save the articles as CSV or JSON Lines.")
+    unicode = json.detect_encoding(opening)
+    start = opening[:65536].decode(unicode, "replace").lstrip("\ufeff \t\r\n")
+    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    is_page = suffix in (".html", ".htm", ".xhtml")
+    if not start:
+        if prose and suffix not in _TABLES + _JSON:
+            raise BackstoryError("it is empty.")
+    elif not is_page and (
+        re.match(r'\{\s*["}]|\[\s*[{\]]', start) or suffix in _JSON or re.search(r'\n\{"\w+":', start[:2000])
+    ):
+        for row in json_rows(name, _text(stream, unicode)):
+            yield from _unwrapped(row) if isinstance(row, Row) else [row]
+    elif (
+        re.search(r"<(\w+:)?(rss|feed|rdf|entry)[\s>]", start[:4000], re.IGNORECASE) and start[0] == "<" and not is_page
+    ):
+        yield from _feed_rows(name, read_whole(stream))
+    elif re.search(r"<opml[\s>]", start[:4000], re.IGNORECASE):
+        raise BackstoryError("it is an OPML list of feeds, not articles. Subscribe to them with `backstory add`.")
+    elif is_page or (re.match("<[!?a-zA-Z]", start) and suffix not in _TABLES):
+        if not prose:
+            raise BackstoryError("it is not JSON Lines, CSV, RSS or Atom. `backstory label` reads single pages.")
+        from aggregator.sources.decoding import decode_html
+
+        yield Row(name, {"html": decode_html(read_whole(stream))})
+    else:
+        from aggregator.sources.decoding import file_encoding
+
+        text = _text(stream, file_encoding(opening))
+        if prose and suffix not in _TABLES and not names_columns(start):
+            yield Row(name, {"text": read_whole(text)})
+        else:
+            yield from csv_rows(name, text)
+
+
+def _unwrapped(row: Row) -> Iterator[Row]:
+    """A JSON Feed, or a saved reply of News API, is one JSON object that holds many articles."""
+    if isinstance(row.fields.get("items"), list):
+        from aggregator.sources.json_feeds import is_json_feed
+
+        if is_json_feed(row.fields):
+            yield from _feed_rows(row.where, json.dumps(row.fields).encode())
+            return
+    if isinstance(row.fields.get("articles"), list) and "totalResults" in row.fields:
+        from aggregator.sources.newsapi_items import read_reply
+
+        yield from (Row(f"{row.where} item {n}", {}, item.article) for n, item in enumerate(read_reply(row.fields), 1))
+    else:
+        yield row
+
+
+def _feed_rows(name: str, data: bytes) -> Iterator[Row]:
+    from aggregator.sources.feeds import read_feed
+    from aggregator.sources.identity import distinct
+
+    now = datetime.now(UTC)
+    for number, item in enumerate(distinct(read_feed(data).items), start=1):
+        article = item.article
+        title = article.title or ("" if article.text else article.url)
+        published = article.published if article.published and article.published <= now else None
+        yield Row(f"{name} item {number}", {}, replace(article, title=title, published=published))
+
+
+def _text(stream: IO[bytes], encoding: str) -> IO[str]:
+    """Bytes that are not of the encoding survive as surrogates, for the reader to name their line."""
+    return io.TextIOWrapper(stream, encoding, "replace" if "utf-16" in encoding.lower() else "surrogateescape")
+
+
+def _peek(stream: Any, size: int) -> tuple[IO[bytes], bytes]:
+    """The stream's opening, and the stream from its start again, which works on a pipe too."""
+    opening = bytearray()
+    fault: Exception | None = None
+    try:
+        while len(opening) < size and (chunk := stream.read1(size)):
+            opening += chunk
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        if not opening:
+            raise
+        fault = error
+    return io.BufferedReader(_Replay(bytes(opening), stream, fault)), bytes(opening)
+
+
+class _Replay(io.RawIOBase):
+    def __init__(self, opening: bytes, rest: Any, fault: Exception | None) -> None:
+        self._opening, self._rest, self._fault = io.BytesIO(opening), rest, fault
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if count := self._opening.readinto(buffer):
+            return count
+        if self._fault:
+            raise self._fault
+        return int(self._rest.readinto1(buffer))

@@ -1,0 +1,68 @@
+"""The Celery application. A message only says "look now": the database knows what there is to do."""
+
+import time
+from typing import Any
+
+from celery import Celery, signals
+from django.conf import settings
+from django.db import connection
+
+from aggregator.linking import linker
+from aggregator.pipeline import claims, labelling, visits
+
+FETCH_QUEUE, LABEL_QUEUE = "backstory-fetch", "backstory-label"
+STINT_SECONDS = 10  # of labelling, before what was labelled is linked
+LINK_BATCH = 200
+
+
+def _broker() -> dict[str, Any]:
+    if settings.REDIS_URL:
+        options = {"socket_timeout": 30, "socket_connect_timeout": 5, "socket_keepalive": True}
+        return {"broker_url": settings.REDIS_URL, "broker_transport_options": options}
+    folder = settings.BACKSTORY_HOME / "queue"
+    folder.mkdir(exist_ok=True)
+    folders = dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), str(folder))
+    return {
+        "broker_url": "filesystem://",
+        "broker_transport": "aggregator.broker:Transport",
+        "broker_transport_options": folders | {"polling_interval": 0.3},
+    }
+
+
+# With no fix-up for Django, which would run its system checks and load every page's code in each worker.
+app = Celery("backstory", fixups=[])
+app.add_defaults(
+    lambda: (
+        _broker()
+        | {
+            "broker_connection_max_retries": None,
+            "task_ignore_result": True,
+            "worker_enable_remote_control": False,
+            "worker_prefetch_multiplier": 1,
+            "worker_hijack_root_logger": False,
+            "worker_redirect_stdouts": False,
+        }
+    )
+)
+
+
+@app.task(queue=FETCH_QUEUE)
+def visit_a_site() -> None:
+    try:
+        visits.visit_any()
+    finally:
+        connection.close()  # the pool has many threads, and most are idle
+
+
+@app.task(queue=LABEL_QUEUE)
+def label_and_link() -> None:
+    end = time.monotonic() + STINT_SECONDS
+    while time.monotonic() < end and labelling.label_next():
+        pass
+    if linker.link_pending(limit=LINK_BATCH):
+        claims.beat("link")
+
+
+@signals.task_prerun.connect
+def _drop_a_dead_connection(**_: Any) -> None:
+    connection.close_if_unusable_or_obsolete()
