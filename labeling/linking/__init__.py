@@ -1,0 +1,1 @@
+"""Relates articles to each other: search, background links, copies and stories."""

@@ -1,0 +1,47 @@
+"""Background links (Foley, Montoly and Peña, 2019): pool, filter, rank."""
+
+import numpy as np
+
+from labeling.linking.copies import is_copy, same_title
+from labeling.linking.features import features_of
+from labeling.linking.index import ArticleIndex, Hit
+from labeling.linking.overlap import Overlap
+from labeling.linking.pool import Floors, pool_for
+from labeling.linking.profile import Profile
+from labeling.linking.trees import Trees
+from labeling.scorer import sigmoid
+
+MOST_LINKS = 10
+LEAST_CHANCE = 0.01
+LEAST_COSINE = 0.08
+
+
+def _repeats(one: Profile, other: Profile) -> bool:
+    return same_title(one, other) or is_copy(one, other)
+
+
+def candidates_for(article: Profile, index: ArticleIndex) -> tuple[list[Hit], Floors]:
+    pool, floors = pool_for(article, index)
+    return [hit for hit in pool if not _repeats(article, hit.profile)], floors
+
+
+def choose(candidates: list[Hit], scores: np.ndarray, relevant: np.ndarray) -> list[int]:
+    """The places of the best relevant candidates, none of which repeats a better one."""
+    chosen: list[int] = []
+    for place in np.argsort(-scores, kind="stable").tolist():
+        if len(chosen) == MOST_LINKS:
+            break
+        if relevant[place] and not any(_repeats(candidates[place].profile, candidates[at].profile) for at in chosen):
+            chosen.append(place)
+    return chosen
+
+
+def find_background(article: Profile, index: ArticleIndex, ranker: Trees) -> tuple[list[tuple[int, float]], Floors]:
+    """The ids of its links, best first, each with the chance that an editor would have made it."""
+    candidates, floors = candidates_for(article, index)
+    if not candidates:
+        return [], floors
+    features = features_of(Overlap(article, [hit.profile for hit in candidates], index.frequencies))
+    chances = sigmoid(ranker.score(features))
+    relevant = (chances >= LEAST_CHANCE) & (features["cosine"] >= LEAST_COSINE)
+    return [(candidates[at].id, float(chances[at])) for at in choose(candidates, chances, relevant)], floors

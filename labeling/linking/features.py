@@ -1,0 +1,150 @@
+"""What the ranker knows of each candidate for an article's background."""
+
+import numpy as np
+
+from labeling.linking.overlap import Overlap, shared, unit
+from labeling.linking.profile import DAY
+from labeling.linking.terms import terms_of
+
+Features = dict[str, np.ndarray]
+
+WEEKDAYS = terms_of("Thursday Friday Saturday Sunday Monday Tuesday Wednesday")  # Unix time began on a Thursday
+LOOKING_BACK = np.append(
+    WEEKDAYS,
+    terms_of(
+        "last earlier ago previously recent week weekend month year reported revealed announced emerged following "
+        "comes January February March April June July August September October November December"
+    ),
+)
+SHORT_SENTENCE = 100  # added to a sentence's squared length, so that two shared words do not make a perfect match
+SHARPNESS, NO_MATCH, AGEING = 8, 0.5, 0.06  # how candidates compete for a sentence
+RELATIVE = ("cosine", "local_cosine", "their_lead", "their_local_lead", "rare_pairs", "passage", "sentences_won")
+
+
+def features_of(pool: Overlap) -> Features:
+    features = words(pool) | passages(pool) | rivals(pool) | form(pool) | labels(pool)
+    return features | {f"{name}_of_best": features[name] / (features[name].max() + 1e-9) for name in RELATIVE}
+
+
+def words(pool: Overlap) -> Features:
+    """Shared vocabulary. "Local" weights discount the words that the whole pool has."""
+    local = unit(pool.own_weights * pool.local_idf)
+    return {
+        "cosine": pool.cosine,
+        "local_cosine": pool.weights @ local,
+        "their_title": pool.titles @ pool.own_weights,
+        "their_title_covered": (pool.titles**2).sum(axis=1),
+        "their_lead": pool.leads @ pool.own_weights,
+        "their_local_lead": pool.leads @ local,
+        "their_lead_covered": (pool.leads**2).sum(axis=1),
+        "both_titles": pool.titles @ pool.own_title,
+        "both_leads": pool.leads @ pool.own_lead,
+        "rare_words": pool.weights @ (pool.idf / np.maximum(pool.present.sum(axis=0), 1)),
+    }
+
+
+def passages(pool: Overlap) -> Features:
+    """A writer links one sentence to the one article that it recalls, so candidates compete for each sentence."""
+    article = pool.article
+    count = len(article.sentence_ends)
+    sentence_at = np.repeat(np.arange(count), np.diff(article.sentence_ends, prepend=0))
+    holds = np.zeros((count, pool.width), np.float32)
+    holds[sentence_at, article.sequence] = 1
+    plain, local = unit(holds * pool.idf, SHORT_SENTENCE), unit(holds * pool.idf * pool.local_idf**0.5, SHORT_SENTENCE)
+
+    idf_at = pool.idf[article.sequence]
+    pairs, pair_idf = pool.pairs(), idf_at[:-1] + idf_at[1:]
+    holders = np.maximum(pairs.sum(axis=0), 1)
+    pairs_in = np.zeros((len(pair_idf), count), np.float32)
+    pairs_in[np.arange(len(pair_idf)), sentence_at[:-1]] = pair_idf / np.sqrt(holders)
+    by_pairs = pairs @ pairs_in / (np.bincount(sentence_at, idf_at, count) + 20)
+    by_title = pool.titles @ plain.T
+    match = (2 * pool.weights + pool.leads) @ local.T + (by_title + pool.present @ (local**2).T) / 2 + 0.3 * by_pairs
+
+    def shares(strengths: np.ndarray) -> np.ndarray:
+        powers = np.exp(SHARPNESS * (strengths - NO_MATCH))
+        return powers / (powers.sum(axis=0) + 1)
+
+    def margin(strengths: np.ndarray) -> np.ndarray:
+        return (strengths - np.sort(strengths, axis=0)[-2:][0]).max(axis=1)
+
+    def sentences_with(terms: np.ndarray) -> np.ndarray:
+        return holds @ (pool.article.vocabulary[:, None] == terms)
+
+    won, won_ageless = shares(match - AGEING * np.log(pool.ages + 0.5)[:, None]), shares(match)
+    weekdays = (pool.column("time") // DAY % 7).astype(int)
+    names_its_day = (sentences_with(WEEKDAYS).T[weekdays] > 0) & (pool.ages < 7)[:, None]
+    looks_back = sentences_with(LOOKING_BACK).any(axis=1)
+    return {
+        "pairs": pairs.sum(axis=1) / (len(pair_idf) + 20),
+        "rare_pairs": pairs @ (pair_idf / holders),
+        "passage": match.max(axis=1),
+        "passage_margin": margin(match),
+        "passage_by_pairs": by_pairs.max(axis=1),
+        "passage_by_pairs_margin": margin(by_pairs),
+        "passage_by_title": by_title.max(axis=1),
+        "passage_by_title_margin": margin(by_title),
+        "passage_naming_its_day": (match * names_its_day).max(axis=1),
+        "passage_looking_back": (match * looks_back).max(axis=1),
+        "sentences_won": won.sum(axis=1),
+        "early_sentences_won": won @ np.exp(-np.arange(count) / 8),
+        "sentences_won_looking_back": won_ageless @ looks_back,
+        "best_share": won.max(axis=1),
+        "best_ageless_share": won_ageless.max(axis=1),
+    }
+
+
+def rivals(pool: Overlap) -> Features:
+    """Its age, and whether a newer, older or closer candidate says the same."""
+    cosine, ages = pool.cosine, pool.ages
+    directions = unit(pool.weights * np.sqrt(pool.own_weights))
+    alike = directions @ directions.T
+    np.fill_diagonal(alike, 0)
+    newer, older = ages < ages[:, None], ages > ages[:, None]
+    standing = (cosine / (cosine.max() + 1e-9)) ** 2
+
+    def novelty(order: np.ndarray) -> np.ndarray:
+        gains = np.diff(np.maximum.accumulate(pool.weights[order]), axis=0, prepend=0)
+        return (gains @ pool.own_weights)[np.argsort(order)]
+
+    by_age = np.argsort(ages, kind="stable")
+    return {
+        "age": ages,
+        "days": pool.article.time // DAY - pool.column("time") // DAY,
+        "newer_alike": (alike**2 * newer) @ standing,
+        "older_alike": (alike**2 * older) @ standing,
+        "best_newer": (newer * cosine).max(axis=1) - cosine,
+        "best_older": (older * cosine).max(axis=1) - cosine,
+        "closer_alike": (alike * (cosine > cosine[:, None])).max(axis=1),
+        "central": alike @ standing / (standing.sum() + 1e-9),
+        "latest_word": novelty(by_age),
+        "first_word": novelty(by_age[::-1]),
+    }
+
+
+def form(pool: Overlap) -> Features:
+    article, sections = pool.article, pool.column("section")
+    lengths = np.array([len(other.sequence) for other in pool.others])
+    return {
+        "length": lengths,
+        "own_length": np.full(len(lengths), len(article.sequence)),
+        "sentence_length": lengths / [len(other.sentence_ends) for other in pool.others],
+        # Sections compare only within a publisher, so 0 stands for "cannot tell".
+        "same_section": np.where(sections == article.section, 1, -1)
+        * (sections * article.section * (pool.column("publisher") == article.publisher) > 0),
+    }
+
+
+def labels(pool: Overlap) -> Features:
+    article, others = pool.article, pool.others
+    names = shared(article.names, [other.names for other in others], np.concatenate([o.saliences for o in others]))
+    vector = pool.dot("vector")
+    return {
+        "vector": vector,
+        "vector_below_best": vector - vector.max(),
+        "category": pool.dot("categories"),
+        "names": names @ article.saliences.astype(np.float32),
+        "rare_names": names @ (1 / np.maximum((names > 0).sum(axis=0), 1)),
+        "tags": shared(article.tags, [other.tags for other in others]).sum(axis=1),
+        "clickbait": pool.column("clickbait"),
+    }

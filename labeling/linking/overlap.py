@@ -1,0 +1,125 @@
+"""Lays many profiles over one article's vocabulary, so that comparing them takes a few array operations."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from labeling.linking.profile import DAY, Profile
+from labeling.linking.terms import Frequencies
+
+LEAD = 30  # terms after the title
+
+
+def places_in(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Where each id is in a sorted array of ids, or that array's length if it is not there."""
+    maybe = np.zeros(1 << 16, bool)  # rules out most ids far faster than a binary search does
+    maybe[ordered.astype(np.uint16)] = True
+    worth_searching = np.flatnonzero(maybe.take(values.astype(np.uint16)))
+    found = np.searchsorted(ordered, values[worth_searching])
+    places = np.full(len(values), len(ordered))
+    places[worth_searching] = np.where(ordered.take(found, mode="clip") == values[worth_searching], found, len(ordered))
+    return places
+
+
+def owners(arrays: Sequence[np.ndarray]) -> np.ndarray:
+    """For each item of the arrays laid end to end, which array it came from."""
+    return np.repeat(np.arange(len(arrays)), [len(array) for array in arrays])
+
+
+def shared(ids: np.ndarray, others: Sequence[np.ndarray], values: np.ndarray | float = 1.0) -> np.ndarray:
+    """A row for each of `others` and a column for each of `ids`, holding its value for that id, or 0."""
+    order = np.argsort(ids)
+    table = np.zeros((len(others), len(ids) + 1), np.float32)
+    table[owners(others), np.append(order, len(ids))[places_in(ids[order], np.concatenate(others))]] = values
+    return table[:, :-1]
+
+
+class Overlap:
+    """Matrices have a row for each of the other articles and a column for each term of the first."""
+
+    def __init__(self, article: Profile, others: Sequence[Profile], frequencies: Frequencies) -> None:
+        self.article, self.others, self.frequencies = article, others, frequencies
+        self.width = len(article.vocabulary)
+        self.idf = frequencies.idf(article.vocabulary)
+        self.own_weights = article.weights.astype(np.float32)
+
+        vocabularies = [other.vocabulary for other in others]
+        self._terms = np.concatenate(vocabularies)
+        self._columns = places_in(article.vocabulary, self._terms)
+        self._starts = np.cumsum([0, *map(len, vocabularies)])[:-1]
+        found = np.flatnonzero(self._columns < self.width)
+        self.weights = np.zeros((len(others), self.width), np.float32)
+        all_weights = np.concatenate([other.weights for other in others])
+        self.weights[owners(vocabularies)[found], self._columns[found]] = all_weights[found]
+        self.present = (self.weights > 0).astype(np.float32)
+
+    def column(self, name: str) -> np.ndarray:
+        return np.array([getattr(other, name) for other in self.others], np.float64)
+
+    def dot(self, name: str) -> np.ndarray:
+        rows = np.array([getattr(other, name) for other in self.others]).astype(np.float32)
+        return rows @ getattr(self.article, name).astype(np.float32)
+
+    @cached_property
+    def cosine(self) -> np.ndarray:
+        return self.weights @ self.own_weights
+
+    @cached_property
+    def ages(self) -> np.ndarray:
+        """How many days older than the first article each of the others is."""
+        return (self.article.time - self.column("time")) / DAY
+
+    @cached_property
+    def local_idf(self) -> np.ndarray:
+        return np.log((len(self.others) + 1) / (self.present.sum(axis=0) + 0.5))
+
+    @cached_property
+    def titles(self) -> np.ndarray:
+        return self._openings(0)
+
+    @cached_property
+    def leads(self) -> np.ndarray:
+        return self._openings(LEAD)
+
+    @cached_property
+    def own_title(self) -> np.ndarray:
+        return self._own_opening(0)
+
+    @cached_property
+    def own_lead(self) -> np.ndarray:
+        return self._own_opening(LEAD)
+
+    def pairs(self) -> np.ndarray:
+        """For each place in the first article, whether each of the others has the two terms that start there."""
+        sequences = [other.sequence for other in self.others]
+        rows, base = owners(sequences), self.width + 1
+        theirs = self._columns[np.concatenate(sequences) + self._starts[rows]]
+        ours = self.article.sequence.astype(np.int64)
+        known, columns = np.unique(ours[:-1] * base + ours[1:], return_inverse=True)
+        inside = theirs < self.width
+        starts = np.flatnonzero(inside[:-1] & inside[1:] & (rows[:-1] == rows[1:]))
+        table = np.zeros((len(self.others), len(known) + 1), np.float32)
+        table[rows[starts], places_in(known, theirs[starts] * base + theirs[starts + 1])] = 1
+        return table[:, columns]
+
+    def _openings(self, length: int) -> np.ndarray:
+        """The idf of the terms in each other article's title and `length` terms after it, scaled to unit length."""
+        sequences = [other.sequence[: other.title_length + length] for other in self.others]
+        rows = owners(sequences)
+        entries, first = np.unique(np.concatenate(sequences) + self._starts[rows], return_index=True)
+        rows, idf = rows[first], self.frequencies.idf(self._terms[entries])
+        table = np.zeros((len(self.others), self.width + 1), np.float32)
+        table[rows, self._columns[entries]] = idf / np.sqrt(np.bincount(rows, idf**2))[rows]
+        return table[:, :-1]
+
+    def _own_opening(self, length: int) -> np.ndarray:
+        columns = self.article.sequence[: self.article.title_length + length]
+        weights = np.zeros(self.width, np.float32)
+        weights[columns] = self.idf[columns]
+        return unit(weights)
+
+
+def unit(rows: np.ndarray, slack: float = 1e-12) -> np.ndarray:
+    """Each row divided by its length, whose square is first lengthened by `slack`."""
+    return rows / np.sqrt((rows * rows).sum(axis=-1, keepdims=True) + slack)

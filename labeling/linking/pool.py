@@ -1,0 +1,46 @@
+"""The earlier articles from which an article's background is chosen."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from labeling.linking.index import ArticleIndex, Hit, during
+from labeling.linking.profile import DAY, Profile
+
+# Recent articles have places of their own, or years of coverage of a subject would crowd out this week's.
+RECENT = 4 * DAY
+RECENT_PLACES, OLDER_PLACES = 25, 25
+
+
+class Floors(NamedTuple):
+    """The scores that a recent and an older article must beat to change a pool."""
+
+    recent: int
+    older: int
+
+
+def pool_for(article: Profile, index: ArticleIndex) -> tuple[list[Hit], Floors]:
+    """In an order that depends on what the articles say, not on when they were stored."""
+    if not article.dated:
+        return [], Floors(0, 0)
+    query, boundary = index.resembling(article), article.time - RECENT
+    recent, recent_floor = index.best(query, during(boundary, article.time), RECENT_PLACES, background=True)
+    older, older_floor = index.best(query, during(None, boundary), OLDER_PLACES, background=True)
+    hits = sorted(
+        recent + older, key=lambda hit: (-hit.profile.time, hit.profile.title, -hit.score, hit.profile.publisher)
+    )
+    return hits, Floors(recent_floor, older_floor)
+
+
+def best_bids(arrivals: Iterable[Profile], index: ArticleIndex) -> dict[int, Floors]:
+    """For each later article, the best scores that these would have in its pool, to be set against its floors."""
+    bids: dict[int, Floors] = {}
+    for article in arrivals:
+        if article.explains:
+            later = index.scores(index.resembling(article), during(article.time + 1, None))
+            for id_, time, score in zip(*later, strict=True):
+                recent, older = bids.get(id_, (0, 0))
+                if time - article.time <= RECENT:
+                    bids[id_] = Floors(max(recent, score), older)
+                else:
+                    bids[id_] = Floors(recent, max(older, score))
+    return bids

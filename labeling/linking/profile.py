@@ -1,0 +1,159 @@
+"""All that linking needs of one article, worked out once and kept in the index."""
+
+import re
+import struct
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Self
+from zlib import crc32
+
+import numpy as np
+
+from labeling.linking.opinion import is_opinion, sections_of
+from labeling.linking.terms import Frequencies, id_of, runs, sentences, term_list
+from labeling.results import CATEGORIES, Labels
+
+DAY = 86_400
+MOST_CHARACTERS = 12_000  # about 2,000 words; links and stories rest on no more of a text than this
+LONGEST_TITLE = 300
+MOST_NAMES = 30
+TITLE_WEIGHT = 3.0
+LEAD_TERMS = 40  # a word's extra weight for coming early fades over about this many terms
+SHINGLE = 3
+
+_SCALARS = struct.Struct("<q??fIIH")
+_ARRAYS = ("<u4", "<u2", "<f2", "<u2", "<u4", "<f2", "<u4", "<f2", "<f2")
+_LENGTHS = struct.Struct(f"<{len(_ARRAYS)}H")
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """An article with its labels."""
+
+    title: str
+    text: str
+    time: datetime  # when it was published or, failing that, first seen
+    vector: np.ndarray
+    dated: bool = True
+    url: str = ""
+    kickers: Sequence[str] = ()  # its kicker and its feed's categories
+    publisher: str = ""
+    category: str = ""
+    category_scores: Mapping[str, float] | None = None
+    clickbait: float | None = None
+    tags: Sequence[str] = ()  # keys, best first
+    entities: Sequence[tuple[str, float]] = ()  # keys with their salience, most important first
+
+    @classmethod
+    def of(cls, title: str, text: str, time: datetime, labels: Labels, **more: Any) -> Self:
+        return cls(
+            title,
+            text,
+            time,
+            labels.vector,
+            category=labels.category or "",
+            category_scores=labels.category_scores,
+            clickbait=labels.clickbait,
+            tags=[tag.key for tag in labels.tags],
+            entities=[(entity.key, entity.salience) for entity in labels.entities],
+            **more,
+        )
+
+
+@dataclass(frozen=True)
+class Profile:
+    time: int
+    dated: bool
+    explains: bool  # it may be another article's background
+    clickbait: float
+    publisher: int
+    section: int  # of its address; 0 if it has none
+    first_paragraph: int  # where that ends in `sequence`
+    vocabulary: np.ndarray  # its distinct terms, sorted
+    sequence: np.ndarray  # its title and text, as places in `vocabulary`
+    weights: np.ndarray  # tf-idf for `vocabulary`, of unit length
+    sentence_ends: np.ndarray  # places in `sequence`; the title is the first sentence
+    names: np.ndarray
+    saliences: np.ndarray
+    tags: np.ndarray
+    categories: np.ndarray
+    vector: np.ndarray
+
+    @classmethod
+    def of(cls, article: Labelled, frequencies: Frequencies) -> Self:
+        terms = term_list(article.title[:LONGEST_TITLE])
+        ends = [len(terms)]
+        first_paragraph = 0
+        for paragraph in re.split(r"\n(?![a-z])", article.text[:MOST_CHARACTERS].strip()):
+            for sentence in sentences(paragraph):
+                terms += term_list(sentence)
+                if len(terms) > ends[-1]:
+                    ends.append(len(terms))
+            first_paragraph = first_paragraph or (len(terms) if len(ends) > 1 else 0)
+        vocabulary, sequence = np.unique(np.array(terms, dtype=np.uint32), return_inverse=True)
+        counts = np.bincount(sequence, prominence(np.arange(len(terms)) - ends[0]))
+        weights = (1 + np.log(counts)) * frequencies.idf(vocabulary)
+        names = article.entities[:MOST_NAMES]
+        sections = sections_of(article.url)
+        return cls(
+            time=int(article.time.timestamp()),
+            dated=article.dated,
+            explains=article.dated and ends[0] > 0 and not is_opinion(article.title, article.kickers, article.url),
+            clickbait=float(np.float32(article.clickbait or 0)),
+            publisher=id_of(article.publisher),
+            section=id_of(sections[0]) if sections else 0,
+            first_paragraph=first_paragraph or len(terms),
+            vocabulary=vocabulary,
+            sequence=sequence.astype(np.uint16),
+            weights=(weights / (np.linalg.norm(weights) or 1)).astype(np.float16),
+            sentence_ends=np.array(ends, dtype=np.uint16),
+            names=np.array([id_of(key) for key, _ in names], dtype=np.uint32),
+            saliences=np.array([salience for _, salience in names], dtype=np.float16),
+            tags=np.array([id_of(key) for key in article.tags], dtype=np.uint32),
+            categories=np.array([(article.category_scores or {}).get(name, 0) for name in CATEGORIES], np.float16),
+            vector=article.vector.astype(np.float16),
+        )
+
+    def to_bytes(self) -> bytes:
+        values = [getattr(self, name) for name in self.__dataclass_fields__]
+        scalars, arrays = values[: -len(_ARRAYS)], values[-len(_ARRAYS) :]
+        return b"".join([_SCALARS.pack(*scalars), _LENGTHS.pack(*map(len, arrays)), *(a.tobytes() for a in arrays)])
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        values = list(_SCALARS.unpack_from(data))
+        offset = _SCALARS.size + _LENGTHS.size
+        for kind, length in zip(_ARRAYS, _LENGTHS.unpack_from(data, _SCALARS.size), strict=True):
+            values.append(np.frombuffer(data, kind, length, offset))
+            offset += values[-1].nbytes
+        return cls(*values)
+
+    @property
+    def terms(self) -> np.ndarray:
+        return self.vocabulary[self.sequence]
+
+    @cached_property
+    def digest(self) -> int:
+        """Changes with anything that decides which pools it is in."""
+        return crc32(self.terms.tobytes() + f"{self.time} {self.explains}".encode())
+
+    @cached_property
+    def title_length(self) -> int:
+        return int(self.sentence_ends[0])
+
+    @cached_property
+    def title(self) -> bytes:
+        """Equal for two headlines with the same words."""
+        return self.vocabulary[self.sequence[: self.title_length]].tobytes()
+
+    @cached_property
+    def shingles(self) -> np.ndarray:
+        """The runs of three terms in its text, in order."""
+        return runs(self.terms[self.title_length :], SHINGLE)
+
+
+def prominence(places: np.ndarray) -> np.ndarray:
+    """How much a word counts at each place of the text. The title's places are negative."""
+    return np.where(places < 0, TITLE_WEIGHT, 1 + np.exp(-np.maximum(places, 0) / LEAD_TERMS))

@@ -1,0 +1,55 @@
+"""One state of an index on disk, which any process can open and work on."""
+
+import logging
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from labeling.linking.background import find_background
+from labeling.linking.index import ArticleIndex
+from labeling.linking.models import load_models
+from labeling.linking.pool import Floors
+from labeling.linking.stories import find_neighbours
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Relations:
+    """One article's relations to the others."""
+
+    id: int
+    background: list[tuple[int, float]]
+    floors: Floors
+    neighbours: bytes
+    error: str = ""
+
+
+class Snapshot(NamedTuple):
+    folder: Path
+    version: str  # differs after every commit
+    models: Path | None
+
+    def index(self) -> ArticleIndex:
+        return _open(self)
+
+    def relate(self, wanted: list[tuple[int, bool]]) -> list[Relations]:
+        """For each id, its background and, where the flag is set, its neighbours for grouping into stories."""
+        index, models = self.index(), load_models(self.models)
+        profiles = index.profiles(id_ for id_, _ in wanted)
+        found = []
+        for id_, with_neighbours in wanted:
+            try:
+                background, floors = find_background(profiles[id_], index, models.ranker)
+                neighbours = find_neighbours(id_, profiles[id_], index, models.pairs) if with_neighbours else b""
+                found.append(Relations(id_, background, floors, neighbours))
+            except Exception as error:  # one article must not hold up all that wait behind it
+                logger.exception("Could not link article %s", id_)
+                found.append(Relations(id_, [], Floors(0, 0), b"", f"Linking failed: {error!r}"))
+        return found
+
+
+@lru_cache(maxsize=1)
+def _open(snapshot: Snapshot) -> ArticleIndex:
+    return ArticleIndex(snapshot.folder, load_models(snapshot.models).frequencies)

@@ -1,0 +1,1 @@
+"""Trains and scores the models that rank background links and group stories."""

@@ -1,0 +1,59 @@
+"""A data file's articles, labelled and indexed as a site would hold them."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Self
+
+from tqdm import tqdm
+
+from labeling.labeler import Labeler
+from labeling.linking.index import ArticleIndex
+from labeling.linking.profile import Labelled, Profile
+from labeling.linking.terms import Frequencies
+from labeling.results import Labels
+from labeling.training.corpus import Row, kept
+
+UNDATED = "2020-01-01"
+
+
+def label_rows(rows: list[Row], models: Path | None, cache: Path | None = None) -> list[Labels]:
+    """With `cache`, the labels are kept there under the labeller's version."""
+    labeler = Labeler(models)
+
+    def label() -> list[Labels]:
+        return [
+            labeler.analyse(row["text"], row["title"]) for row in tqdm(rows, "Labelling", leave=False, disable=None)
+        ]
+
+    return kept(cache.with_suffix(f".{labeler.version}"), label) if cache else label()
+
+
+@dataclass(frozen=True)
+class Collection:
+    """An article's id in the index is its place in the lists."""
+
+    rows: list[Row]
+    labels: list[Labels]
+    profiles: list[Profile]
+    index: ArticleIndex
+
+    @classmethod
+    def of(cls, rows: list[Row], labels: list[Labels], frequencies: Frequencies) -> Self:
+        index = ArticleIndex(None, frequencies)
+        index.write(enumerate(map(as_labelled, rows, labels)))
+        profiles = index.profiles(range(len(rows)))
+        return cls(rows, labels, [profiles[place] for place in range(len(rows))], index)
+
+
+def as_labelled(row: Row, labels: Labels) -> Labelled:
+    time = datetime.fromisoformat(row.get("published") or UNDATED)
+    return Labelled.of(
+        row["title"],
+        row["text"],
+        time.replace(tzinfo=time.tzinfo or UTC),
+        labels,
+        url=row.get("url") or "",
+        kickers=[row.get("kicker") or ""],
+        publisher=row.get("publisher") or "",
+    )
