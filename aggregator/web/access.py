@@ -9,7 +9,7 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.cache import patch_cache_control
 from django.utils.deprecation import MiddlewareMixin
@@ -18,7 +18,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from aggregator.web.limits import TooOften
 from aggregator.web.settings import is_loopback
 
-View = Callable[..., HttpResponseBase]
+View = Callable[..., HttpResponse]
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' https: http:; connect-src 'self'; "
@@ -63,7 +63,7 @@ def back(request: HttpRequest) -> HttpResponseRedirect:
 def _requiring(allowed: Callable[[HttpRequest], bool], refusal: str = "") -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
-        def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
             if allowed(request):
                 return view(request, *args, **kwargs)
             if request.user.is_authenticated:

@@ -1,0 +1,62 @@
+"""The status page: the backlog and failures by stage, and the progress of reprocessing."""
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST
+
+from aggregator.admin.filters import model_versions
+from aggregator.models import Article, Job
+from aggregator.pipeline import jobs
+from aggregator.pipeline.health import health, stalls
+from aggregator.pipeline.labelers import current_version
+from aggregator.web.access import for_administrators
+
+JOBS_SHOWN = 8
+
+
+def start_job(request: HttpRequest, articles: QuerySet[Article], step: str) -> HttpResponse:
+    job = jobs.reprocess(articles, step)
+    queued = (
+        f"Reprocessing {job.total:,} article{pluralize(job.total)}. The old labels stay up until the new are ready."
+    )
+    messages.success(request, queued)
+    return redirect("status")
+
+
+def labelled_by_older_models() -> QuerySet[Article]:
+    """Not those that are on their way to new labels already."""
+    older = set(model_versions()) - {current_version()}
+    return Article.objects.filter(model_version__in=older, due_at=None)
+
+
+def status(request: HttpRequest) -> HttpResponse:
+    state = health()
+    progress = [(job, job.done) for job in Job.objects.order_by("-pk")[:JOBS_SHOWN]]
+    context = {
+        "title": "Status",
+        "health": state,
+        "steps": [(step, jobs.STEPS[step.name].value) for step in state.steps],
+        "jobs": progress,
+        "is_working": any(done < job.total for job, done in progress),
+        "outdated": labelled_by_older_models().count(),
+        "version": current_version(),
+    }
+    return render(request, "admin/status.html", admin.site.each_context(request) | context)
+
+
+@require_POST
+@for_administrators
+def reprocess(request: HttpRequest) -> HttpResponse:
+    step = request.POST.get("step", "")
+    if step not in jobs.STEPS:
+        messages.error(request, "Choose the stage to start from.")
+        return redirect("status")
+    return start_job(request, labelled_by_older_models() if "outdated" in request.POST else Article.objects.all(), step)
+
+
+def overview(request: HttpRequest) -> HttpResponse:
+    warnings = {"problems": stalls(), "outdated": labelled_by_older_models().count()}
+    return admin.site.index(request, warnings)

@@ -1,0 +1,78 @@
+"""Every address of the site."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+
+from aggregator.web import atom
+from aggregator.web.api import api
+from aggregator.web.views import accounts, articles, editing, front, health, labelling, lists, personal, sources
+
+handler403 = "aggregator.web.errors.forbidden"
+handler404 = "aggregator.web.errors.not_found"
+
+reading = [
+    path("", front.front, name="front"),
+    path("arrivals/", front.arrivals, name="arrivals"),
+    path("latest/", lists.articles, name="latest"),
+    path("search/", lists.search, name="search"),
+    path("category/<str:slug>/", lists.articles, {"kind": "category"}, name="category"),
+    path("tag/<str:slug>/", lists.articles, {"kind": "tag"}, name="tag"),
+    path("publisher/<str:slug>/", lists.articles, {"kind": "publisher"}, name="publisher"),
+    path("article/<int:pk>/", articles.article, name="article"),
+    path("article/<int:pk>/hurry/", articles.hurry, name="hurry"),
+    path("story/<int:pk>/", articles.story, name="story"),
+    path("label/", labelling.label, name="label"),
+    path("feed/", atom.feed, name="feed"),
+    path("entity/<str:slug>/feed/", atom.entity_feed, name="entity-feed"),
+]
+
+ones_own = [
+    path("for-you/", personal.for_you, name="for-you"),
+    path("for-you/share/", personal.set_share, name="share"),
+    path("saved/", personal.saved, name="saved"),
+    path("article/<int:pk>/mark/", personal.mark, name="mark"),
+    path("interests/", personal.my_interests, name="interests"),
+    path("interests/set/", personal.set_stance, name="stance"),
+    path("interests/export/", personal.export, name="export-reader"),
+    path("interests/erase/", personal.erase, name="erase-reader"),
+    path("account/", accounts.account, name="account"),
+    path("account/password/", accounts.ChangePassword.as_view(), name="password"),
+    path("account/zone/", accounts.set_zone, name="zone"),
+    path("account/tokens/", accounts.make_token, name="make-token"),
+    path("account/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke-token"),
+    path("account/feed-key/", accounts.replace_feed_key, name="feed-key"),
+    path("welcome/<str:secret>/", accounts.welcome, name="welcome"),
+    path("login/", accounts.sign_in, name="login"),
+    path("logout/", login_not_required(LogoutView.as_view()), name="logout"),
+]
+
+corrections = [
+    path("article/<int:pk>/category/", editing.correct_category, name="correct-category"),
+    path("article/<int:pk>/tags/add/", editing.add_tag, name="add-tag"),
+    path("article/<int:pk>/tags/remove/", editing.remove_tag, name="remove-tag"),
+    path("tag/<str:slug>/merge/", editing.merge_tag, name="merge-tag"),
+    path("tag/<str:slug>/ban/", editing.ban_tag, name="ban-tag"),
+    path("story/<int:pk>/split/", editing.split_story, name="split-story"),
+    path("story/<int:pk>/merge/", editing.merge_story, name="merge-story"),
+]
+
+subscribing = [
+    path("", sources.sources, name="sources"),
+    path("starter/", sources.add_starter_list, name="starter-list"),
+    path("import/", sources.import_opml, name="import-opml"),
+    path("export/", sources.export_opml, name="export-opml"),
+    path("<int:pk>/remove/", sources.remove, name="remove-source"),
+    path("<int:pk>/poll/", sources.poll, name="poll-source"),
+]
+
+urlpatterns = [
+    *reading,
+    *ones_own,
+    *corrections,
+    path("sources/", include(subscribing)),
+    path("healthz", health.healthz),
+    path("api/v1/", api.urls),
+    path("admin/login/", accounts.sign_in),  # in place of the admin's own, which is not throttled
+    path("admin/", include("aggregator.admin")),
+]

@@ -1,0 +1,105 @@
+"""Any list as an Atom feed, with our labels as its entries' categories."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.db.models import Prefetch
+from django.http import HttpRequest, HttpResponse, HttpResponseForbidden, HttpResponseNotFound
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils.feedgenerator import Atom1Feed
+from django.utils.html import escape, format_html, format_html_join
+from django.views.decorators.http import conditional_page
+
+from aggregator.models import Article, ArticleTag, Entity
+from aggregator.web.access import is_insider, may_read
+from aggregator.web.accounts import owner_of_feed_key
+from aggregator.web.context import reader_of
+from aggregator.web.selection import Selection, UnknownFilter
+
+ENTRIES = 50
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def feed_href(request: HttpRequest, subject: Selection | Entity) -> str:
+    """The address of a list's feed. Where reading needs an account, it carries the reader's key."""
+    if isinstance(subject, Entity):
+        path, parameters = reverse("entity-feed", args=[subject.slug]), []
+    else:
+        path, parameters = reverse("feed"), subject.but(newest_first=False).parameters()
+    reader = reader_of(request)
+    if reader and not settings.SITE_IS_LOCAL:
+        parameters.append(("key", reader.feed_key))
+    return f"{path}?{urlencode(parameters)}" if parameters else path
+
+
+def _xml(text: object) -> str:
+    return NOT_XML.sub("", str(text))
+
+
+def _entry(request: HttpRequest, article: Article) -> dict[str, Any]:
+    page = request.build_absolute_uri(article.get_absolute_url())
+    labels = [label for label in (article.category, *(row.tag.name for row in article.tag_rows.all())) if label]
+    text = article.body.text if is_insider(request) else article.excerpt
+    summary = format_html_join("", "<p>{}</p>", ([line] for line in text.split("\n")))
+    summary += format_html('<p>{}</p><p><a href="{}">How we got here</a></p>', " · ".join(labels), page)
+    return {
+        "title": _xml(article),
+        "link": article.url if article.url.startswith(("https://", "http://")) else page,
+        "description": _xml(summary),
+        "author_name": _xml(article.publisher or "Unknown publisher"),
+        "pubdate": article.date,
+        "updateddate": article.date,
+        "unique_id": page,
+        "categories": [_xml(label) for label in labels],
+    }
+
+
+def _respond(request: HttpRequest, title: str, page: str, ids: Sequence[int]) -> HttpResponse:
+    tags = Prefetch("tag_rows", ArticleTag.objects.select_related("tag").order_by("rank"))
+    articles = Article.objects.select_related("publisher", "body", "placement").prefetch_related(tags).in_bulk(ids)
+    feed = Atom1Feed(
+        title=_xml(f"{title} – Backstory"),
+        link=request.build_absolute_uri(page),
+        description="",
+        feed_url=request.build_absolute_uri(),
+    )
+    seen = set()
+    for article in filter(None, map(articles.get, ids)):
+        original = (hasattr(article, "placement") and article.placement.copy_of_id) or article.pk
+        if original not in seen:
+            seen.add(original)
+            feed.add_item(**_entry(request, article))
+    return HttpResponse(feed.writeString("utf-8"), feed.content_type)
+
+
+def _refusal(request: HttpRequest) -> HttpResponse | None:
+    request.user = owner_of_feed_key(request.GET.get("key", "")) or request.user
+    advice = "This feed needs a key. Sign in to the site and copy the feed’s address from its list."
+    return None if may_read(request) else HttpResponseForbidden(advice, "text/plain; charset=utf-8")
+
+
+@login_not_required
+@conditional_page
+def feed(request: HttpRequest) -> HttpResponse:
+    if refusal := _refusal(request):
+        return refusal
+    try:
+        selection = Selection.parse(request.GET)
+    except UnknownFilter as error:
+        return HttpResponseNotFound(escape(error))
+    return _respond(request, selection.title, selection.href(), selection.but(newest_first=True).find(ENTRIES).ids)
+
+
+@login_not_required
+@conditional_page
+def entity_feed(request: HttpRequest, slug: str) -> HttpResponse:
+    if refusal := _refusal(request):
+        return refusal
+    entity = get_object_or_404(Entity, slug=slug)
+    ids = list(entity.rows.order_by("-date", "-article").values_list("article", flat=True)[:ENTRIES])
+    return _respond(request, entity.name, entity.get_absolute_url(), ids)

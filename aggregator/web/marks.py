@@ -1,0 +1,46 @@
+"""What a reader has read and saved."""
+
+from collections import defaultdict
+from datetime import datetime
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Max
+from django.utils import timezone
+
+from aggregator.models import Article, Mark, Placement
+
+
+def _set(user: User, article: Article, **fields: Any) -> None:
+    Mark.objects.bulk_create(
+        [Mark(user=user, article=article, **fields)],
+        update_conflicts=True,
+        unique_fields=["user", "article"],
+        update_fields=list(fields),
+    )
+
+
+def set_saved(user: User, article: Article, saved: bool) -> None:
+    _set(user, article, saved_at=timezone.now() if saved else None)
+
+
+def set_read(user: User, article: Article, read: bool) -> None:
+    """Reading one article reads its story; marking one unread brings the whole story back."""
+    _set(user, article, read_at=timezone.now() if read else None)
+    if not read:
+        story = Placement.objects.filter(article=article).values("story")
+        Mark.objects.filter(user=user, article__placement__story__in=story).update(read_at=None)
+
+
+def read_stories(user: User, story_ids: list[int]) -> dict[int, bool]:
+    """For each of these stories that the reader has read, whether it has had news since.
+
+    News is an article that arrived afterwards, is not a copy, and is dated after all that they could have seen.
+    """
+    marks = Mark.objects.filter(user=user, read_at__isnull=False, article__placement__story__in=story_ids)
+    read_at = dict(marks.values_list("article__placement__story").annotate(Max("read_at")))
+    timelines: dict[int, list[tuple[datetime, bool]]] = defaultdict(list)
+    originals = Placement.objects.filter(story__in=read_at, copy_of=None)
+    for story, date, stored_at in originals.values_list("story", "article__date", "article__stored_at"):
+        timelines[story].append((date, stored_at > read_at[story]))
+    return {story: max(timeline)[1] for story, timeline in timelines.items()}

@@ -1,0 +1,100 @@
+"""Which stories lead the front page and a reader's own feed. Plain values in, plain values out."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+HALF_LIFE_DAYS = 1.0
+PER_DOUBLING_OF_PUBLISHERS = 1.5
+PER_DOUBLING_OF_ARTICLES = 0.5
+MINOR = 0.4  # the weight of a piece that is seldom the day's news
+REPEATED_CATEGORY = 0.5  # how much a category's earlier picks count against it, beside a publisher's
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    story: int
+    lead: int  # the article on its card
+    category: str
+    publisher: str
+    age_days: float  # counted back from the site's newest story
+    viewpoints: int = 1
+    size: int = 1
+    minor: bool = False
+
+    @property
+    def importance(self) -> float:
+        coverage = PER_DOUBLING_OF_PUBLISHERS * math.log2(max(self.viewpoints, 1))
+        volume = PER_DOUBLING_OF_ARTICLES * math.log2(max(self.size, 1))
+        return (1 + coverage + volume) * (MINOR if self.minor else 1) / (1 + self.age_days / HALF_LIFE_DAYS) ** 2
+
+
+class Variety:
+    """Picks stories for one page, each publisher and category counting for less the more of it has been picked."""
+
+    def __init__(self) -> None:
+        self.taken: set[int] = set()
+        self.publishers: Counter[str] = Counter()
+        self.categories: Counter[str] = Counter()
+
+    def best_of(
+        self, candidates: Iterable[Candidate], worth: Callable[[Candidate], float] = lambda story: story.importance
+    ) -> Iterator[Candidate]:
+        # A story's score only falls as others are picked, so one that still leads when it is looked at again is best.
+        heap = [(-self._discounted(worth(story), story), story.story, story) for story in candidates]
+        heapq.heapify(heap)
+        while heap:
+            stale, _, story = heapq.heappop(heap)
+            if story.story in self.taken:
+                continue
+            score = self._discounted(worth(story), story)
+            if score < -stale:
+                heapq.heappush(heap, (-score, story.story, story))
+                continue
+            self.taken.add(story.story)
+            self.publishers[story.publisher] += 1
+            self.categories[story.category] += 1
+            yield story
+
+    def _discounted(self, worth: float, story: Candidate) -> float:
+        # A story that many publishers cover belongs to none of them.
+        from_publisher = self.publishers[story.publisher] / max(story.viewpoints, 1) ** 2
+        return worth / (1 + from_publisher) / (1 + REPEATED_CATEGORY * self.categories[story.category])
+
+
+def front_page(
+    candidates: list[Candidate], top: int, per_section: int
+) -> tuple[list[Candidate], dict[str, list[Candidate]]]:
+    """The top stories, and the best of the rest in each category."""
+    variety = Variety()
+    leading = list(islice(variety.best_of(candidates), top))
+    by_category: dict[str, list[Candidate]] = {}
+    for story in candidates:
+        by_category.setdefault(story.category, []).append(story)
+    return leading, {name: list(islice(variety.best_of(rest), per_section)) for name, rest in by_category.items()}
+
+
+def personal_feed(
+    candidates: list[Candidate], appeal: Mapping[int, float], outside_percent: int, length: int
+) -> list[Candidate]:
+    """Stories that appeal to the reader, with the most important of the others spread evenly among them.
+
+    The others fill the feed when nothing that appeals is left. Those with negative appeal are not among them.
+    """
+    variety = Variety()
+    liked = [story for story in candidates if appeal.get(story.story, 0) > 0]
+    inside = variety.best_of(liked, lambda story: appeal[story.story] * math.sqrt(story.importance))
+    outside = variety.best_of(story for story in candidates if appeal.get(story.story, 0) == 0)
+    feed: list[Candidate] = []
+    for place in range(length):
+        # Rounding to the nearest puts a fifth at places 3, 8, 13 and so on, where it is seen.
+        outside_is_due = ((place + 1) * outside_percent + 50) // 100 > (place * outside_percent + 50) // 100
+        first, second = (outside, inside) if outside_is_due else (inside, outside)
+        story = next(first, None) or (next(second, None) if outside_percent else None)
+        if story is None:
+            break
+        feed.append(story)
+    return feed

@@ -1,0 +1,49 @@
+"""Articles that share tags with one."""
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import reduce
+from operator import or_
+
+from django.db.models import Q
+
+from aggregator.models import Article, ArticleTag, Tag
+
+PER_TAG = 50  # only a tag's nearest articles are looked at, so a common tag costs no more than a rare one
+LOOK_AHEAD = timedelta(days=2)
+MAIN = 2  # one shared tag is enough only if it is among the first of both articles
+
+
+@dataclass(frozen=True, slots=True)
+class Similar:
+    article: Article
+    shared: list[Tag]
+
+
+def similar_articles(tags: list[Tag], date: datetime, leave_out: int | None = None, most: int = 5) -> list[Similar]:
+    """The articles around a date that share most with these tags (best first). Rare and leading tags count most.
+
+    `leave_out` is an original article, whose copies are left out with it.
+    """
+    if not tags:
+        return []
+    nearest = ArticleTag.objects.filter(date__lte=date + LOOK_AHEAD).order_by("-date", "-article")
+    among = reduce(or_, (Q(pk__in=nearest.filter(tag=tag).values("pk")[:PER_TAG]) for tag in tags))
+    rows = list(ArticleTag.objects.filter(among).values_list("article", "article__placement__copy_of", "tag", "rank"))
+    frequency = Counter(tag for _, _, tag, _ in rows)
+    place = {tag.pk: index for index, tag in enumerate(tags)}
+    shared: dict[int, dict[int, int]] = defaultdict(dict)
+    for article, copy_of, tag, rank in rows:
+        if not copy_of and article != leave_out:
+            shared[article][tag] = rank + place[tag]
+
+    def closeness(article: int) -> tuple[float, int]:
+        weights = (1 / math.log(2 + frequency[tag]) / (1 + ranks / 10) for tag, ranks in shared[article].items())
+        return sum(weights), article
+
+    close = [article for article, ranks in shared.items() if len(ranks) > 1 or min(ranks.values()) <= MAIN]
+    best = sorted(close, key=closeness, reverse=True)[:most]
+    articles = Article.objects.select_related("publisher").in_bulk(best)
+    return [Similar(articles[pk], [tag for tag in tags if tag.pk in shared[pk]]) for pk in best if pk in articles]

@@ -1,0 +1,1 @@
+"""The pages. Each view reads the request, calls one function and names a template."""

@@ -1,0 +1,89 @@
+"""An article's page, and a story's."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from aggregator.linking import stories
+from aggregator.linking.background import background_of, later_articles, story_background
+from aggregator.linking.coverage import coverage
+from aggregator.models import Article, CategoryCorrection, Stage, Story
+from aggregator.pipeline.labelling import label_now
+from aggregator.web import limits, marks
+from aggregator.web.access import client_of
+from aggregator.web.cards import cards_for
+from aggregator.web.explanation import explain_article
+from aggregator.web.highlighting import highlighted
+from aggregator.web.similar import similar_articles
+
+NEIGHBOURS_OFFERED = 10
+
+
+def article(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(Article.objects.only("pk"), pk=pk)
+    if request.user.is_authenticated:
+        marks.set_read(request.user, found, True)
+    (card,) = cards_for(request, [pk])
+    shown = card.article
+    context: dict[str, Any] = {
+        "card": card,
+        "article": shown,
+        "is_pending": shown.stage < Stage.LINKED and shown.due_at is not None,
+    }
+    if shown.is_labelled:
+        explanation = explain_article(shown)
+        context |= {
+            "explanation": explanation,
+            "corrected": CategoryCorrection.objects.filter(article=shown).exists(),
+            "background": background_of(shown),
+            "later": later_articles(shown, limit=6),
+            "similar": similar_articles(explanation.site_tags, shown.date, leave_out=card.original),
+        }
+    else:
+        context["plain_text"] = highlighted(shown.body.text, [])
+    return render(request, "article.html", context)
+
+
+@require_POST
+def hurry(request: HttpRequest, pk: int) -> HttpResponse:
+    """Label an article ahead of the queue. Any reader may: it stores only what a worker would have."""
+    waiting = get_object_or_404(Article, pk=pk)
+    if not waiting.is_labelled and waiting.due_at is not None:
+        limits.LABELLING.spend(client_of(request))
+        label_now(waiting)
+    return redirect(waiting)
+
+
+def story_or_404(pk: int) -> Story:
+    try:
+        return stories.current(pk)
+    except Story.DoesNotExist:
+        raise Http404 from None
+
+
+def _neighbours(story: Story) -> list[Story]:
+    """Stories that an editor might want to merge with this one."""
+    if story.lead is None:
+        return []
+    tags = [row.tag for row in story.lead.tag_rows.select_related("tag").order_by("rank")]
+    similar = [each.article for each in similar_articles(tags, story.lead.date, most=NEIGHBOURS_OFFERED)]
+    others = Story.objects.filter(placements__article__in=similar).exclude(pk=story.pk)
+    return list(others.select_related("lead").distinct())
+
+
+def story(request: HttpRequest, pk: int) -> HttpResponse:
+    shown = story_or_404(pk)
+    if shown.pk != pk:
+        return redirect("story", shown.pk)
+    if request.user.is_authenticated and shown.lead:
+        marks.set_read(request.user, shown.lead, True)
+    context = {
+        "story": shown,
+        "card": next(iter(cards_for(request, [shown.lead_id] if shown.lead_id else [])), None),
+        "viewpoints": coverage(shown),
+        "background": story_background(shown),
+        "neighbours": _neighbours(shown) if request.user.is_staff else [],
+    }
+    return render(request, "story.html", context)

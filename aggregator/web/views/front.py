@@ -1,0 +1,68 @@
+"""The front page, the plain stream of articles, and the count of new arrivals."""
+
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+
+from aggregator.linking.background import story_background
+from aggregator.models import Article, Placement, Source
+from aggregator.web import ranking
+from aggregator.web.atom import feed_href
+from aggregator.web.cards import Card, cards_for
+from aggregator.web.paging import whole_number
+from aggregator.web.recent import recent_stories
+from aggregator.web.selection import Selection
+from labeling.results import CATEGORIES
+
+SPAN = timedelta(days=2)
+TOP, PER_SECTION, LATEST = 8, 4, 5
+MOST_ANNOUNCED = 99
+
+
+def newest_articles() -> QuerySet[Article]:
+    return Article.objects.filter(placement__copy_of=None).order_by("-date", "-id")
+
+
+def last_arrival() -> int:
+    return Article.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
+
+
+def _other_accounts(card: Card) -> list[Article]:
+    """The newest headline of each other publisher that covers the story."""
+    placements = Placement.objects.filter(story=card.story, copy_of=None).select_related("article__publisher")
+    newest: dict[int | None, Article] = {card.article.publisher_id: card.article}
+    for placement in placements.order_by("-article__date")[:50]:
+        newest.setdefault(placement.article.publisher_id, placement.article)
+    return list(newest.values())[1:4]
+
+
+def front(request: HttpRequest) -> HttpResponse:
+    top, sections = ranking.front_page(recent_stories(SPAN)[0], TOP, PER_SECTION)
+    leads = [story.lead for stories in (top, *sections.values()) for story in stories]
+    cards = {card.article.pk: card for card in cards_for(request, leads, as_stories=True)}
+
+    def cards_of(stories: list[ranking.Candidate]) -> list[Card]:
+        return [cards[story.lead] for story in stories if story.lead in cards]
+
+    leading = cards_of(top)
+    context = {
+        "top": leading,
+        "sections": [(name, cards_of(sections[name])) for name in CATEGORIES if sections.get(name)],
+        "latest": cards_for(request, newest_articles().values_list("pk", flat=True)[:LATEST]),
+        "has_sources": Source.objects.exists,
+        "last_arrival": last_arrival(),
+        "feed": feed_href(request, Selection()),
+    }
+    if leading and leading[0].story:
+        closest = sorted(story_background(leading[0].story), key=lambda link: link.rank)[:3]
+        context["background"] = sorted(closest, key=lambda link: link.article.date)
+        context["other_accounts"] = _other_accounts(leading[0])
+    return render(request, "front.html", context)
+
+
+def arrivals(request: HttpRequest) -> JsonResponse:
+    count = Article.objects.filter(pk__gt=whole_number(request.GET.get("after")))[: MOST_ANNOUNCED + 1].count()
+    amount = f"Over {MOST_ANNOUNCED}" if count > MOST_ANNOUNCED else count
+    return JsonResponse({"count": count, "message": f"{amount} new article{'' if count == 1 else 's'}"})

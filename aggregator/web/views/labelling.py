@@ -1,0 +1,59 @@
+"""The page that labels a pasted link or text."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+
+from aggregator.errors import BackstoryError
+from aggregator.sources.pages import article_from_url
+from aggregator.web import limits, pasted
+from aggregator.web.access import client_of, for_insiders
+from aggregator.web.explanation import explain_text
+from aggregator.web.similar import similar_articles
+from labeling.articles import ArticleError, read_article
+
+
+class LabelForm(forms.Form):
+    text = forms.CharField(
+        label="A link, or the text of an article",
+        widget=forms.Textarea({"rows": 9, "autofocus": True}),
+        error_messages={"required": "Paste a link or some text first."},
+    )
+    title = forms.CharField(label="Its headline, if you pasted text", required=False)
+
+
+def _shared(request: HttpRequest) -> dict[str, str]:
+    """What the bookmarklet or a phone's share sheet sent. Some apps put the link at the end of the text."""
+    text = request.GET.get("text", "").strip()
+    link = request.GET.get("url") or (len(text) < 500 and pasted.link_in(text.rpartition(" ")[2]))
+    return {"text": link} if link else {"text": text, "title": request.GET.get("title", "")}
+
+
+def _result(text: str, title: str) -> dict[str, Any]:
+    link = pasted.link_in(text)
+    result = pasted.label(article_from_url(link) if link else read_article({"title": title, "text": text}))
+    explanation = explain_text(result.article.text, result.labels)
+    return {
+        "article": result.article,
+        "explanation": explanation,
+        "background": result.background,
+        "similar": similar_articles(explanation.site_tags, timezone.now()),
+    }
+
+
+@never_cache
+@for_insiders
+def label(request: HttpRequest) -> HttpResponse:
+    # A GET only fills the form in, so another site cannot make this one fetch an address.
+    form = LabelForm(request.POST) if request.method == "POST" else LabelForm(initial=_shared(request))
+    if form.is_valid():
+        limits.LABELLING.spend(client_of(request))
+        try:
+            return render(request, "labelled.html", _result(**form.cleaned_data))
+        except (BackstoryError, ArticleError) as refusal:
+            form.add_error("text", str(refusal))
+    return render(request, "label.html", {"form": form, "address": request.build_absolute_uri(request.path)})

@@ -1,0 +1,85 @@
+"""Lists of articles: latest, a category, a tag, a publisher, a search, or any of those combined."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from aggregator.models import Body, Interest
+from aggregator.web import facets
+from aggregator.web.access import is_insider, refuse
+from aggregator.web.atom import feed_href
+from aggregator.web.cards import Card, cards_for, without_copies
+from aggregator.web.paging import PAGE_SIZE, Page
+from aggregator.web.selection import Selection, UnknownFilter
+from aggregator.web.views.front import last_arrival, newest_articles
+from labeling.linking.snippets import highlight, snippet
+
+
+def _add_snippets(request: HttpRequest, cards: list[Card], q: str) -> None:
+    # Snippets of the full text would let a visitor piece it together.
+    bodies = Body.objects.in_bulk([card.article.pk for card in cards] if is_insider(request) else [])
+    for card in cards:
+        body = bodies.get(card.article.pk)
+        card.headline = highlight(str(card.article), q)
+        card.snippet = snippet(body.text if body else card.article.excerpt, q)
+
+
+def _subject(selection: Selection) -> tuple[str, str, str] | None:
+    """The kind, key and name of what a reader would follow from this list."""
+    if selection.tags:
+        return Interest.Kind.TOPIC, selection.tags[-1].key, selection.tags[-1].name
+    if selection.category:
+        return Interest.Kind.CATEGORY, selection.category, selection.category
+    if selection.publisher:
+        return Interest.Kind.PUBLISHER, selection.publisher.slug, selection.publisher.name
+    return None
+
+
+def _stream(request: HttpRequest, page: Page) -> dict[str, Any]:
+    """Straight from the database, so that it has articles which are not labelled yet."""
+    ids = list(newest_articles().values_list("pk", flat=True)[page.start : page.end + 1])
+    cards = cards_for(request, ids[:PAGE_SIZE])
+    return {
+        "cards": cards,
+        "subtopics": facets.subtopics(Selection(), cards[0].article) if cards else [],
+        "last_arrival": last_arrival(),
+        **page.neighbours(page.start + len(ids)),
+    }
+
+
+def _narrowed(request: HttpRequest, selection: Selection, page: Page) -> dict[str, Any]:
+    found = selection.find(PAGE_SIZE, page.start, facets=True)
+    cards = without_copies(cards_for(request, found.ids))
+    if selection.q:
+        _add_snippets(request, cards, selection.q)
+    whole_category = cards and selection == Selection(category=selection.category)
+    return {
+        "cards": cards,
+        "total": found.total,
+        "chosen": facets.chosen(selection),
+        "narrower": facets.narrower(selection, found),
+        "subtopics": facets.subtopics(selection, cards[0].article) if whole_category else [],
+        "subject": _subject(selection),
+        **page.neighbours(found.total),
+    }
+
+
+def articles(request: HttpRequest, kind: str = "", slug: str = "") -> HttpResponse:
+    query = request.GET.copy()
+    if kind:
+        query.setlist(kind, [slug, *(query.getlist("tag") if kind == "tag" else [])])
+    try:
+        selection = Selection.parse(query)
+    except UnknownFilter as error:
+        return refuse(request, 404, "There is no such list", str(error))
+    if kind == "tag" and selection.tags[0].slug != slug:  # it was merged into another
+        return redirect(selection.href())
+    page = Page.of(request)
+    context = _narrowed(request, selection, page) if selection.parameters() else _stream(request, page)
+    return render(request, "list.html", context | {"selection": selection, "feed": feed_href(request, selection)})
+
+
+def search(request: HttpRequest) -> HttpResponse:
+    asked = any(value.strip() for value in request.GET.dict().values())
+    return articles(request) if asked else render(request, "list.html", {"selection": Selection(), "unasked": True})

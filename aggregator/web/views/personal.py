@@ -1,0 +1,141 @@
+"""A reader's own pages: their feed, saved articles and interests."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from aggregator.models import Article, Interest, Reader, Tag
+from aggregator.web import facets, interests, marks
+from aggregator.web.access import ReaderRequest, back, for_readers
+from aggregator.web.cards import cards_for
+from aggregator.web.paging import Page
+from aggregator.web.selection import Selection
+from aggregator.web.views.front import last_arrival, newest_articles
+from labeling.results import CATEGORIES
+
+FEED_LENGTH = 40
+TOPICS_OFFERED = 24
+
+
+class ShareForm(forms.ModelForm):
+    outside_percent = forms.TypedChoiceField(
+        label="News from outside your interests",
+        coerce=int,
+        choices=[(0, "None"), (10, "A tenth"), (20, "A fifth"), (33, "A third"), (50, "Half")],
+    )
+
+    class Meta:
+        model = Reader
+        fields = ["outside_percent"]
+
+
+def _suggestions(known: list[Interest]) -> dict[str, list[tuple[str, str]]]:
+    """Categories and current topics to follow, each as the value of its box and its name."""
+    newest = newest_articles().first()
+    keys = [key for key, _ in facets.current_tags(Selection(), newest)[:TOPICS_OFFERED]] if newest else []
+    tags = Tag.objects.in_bulk(keys, field_name="key")
+    offered = {
+        "Categories": [(Interest.Kind.CATEGORY, name, name) for name in CATEGORIES],
+        "In the news this week": [(Interest.Kind.TOPIC, key, tags[key].name) for key in keys if key in tags],
+    }
+    chosen = {(interest.kind, interest.key) for interest in known if interest.stance}
+    return {
+        heading: [(f"{kind}:{key}", name) for kind, key, name in subjects if (kind, key) not in chosen]
+        for heading, subjects in offered.items()
+    }
+
+
+@for_readers
+def for_you(request: ReaderRequest) -> HttpResponse:
+    known = list(request.user.interests.order_by("name"))
+    if not known:
+        return render(request, "personal/start.html", {"suggestions": _suggestions(known)})
+    picks = {pick.story.lead: pick.why for pick in interests.feed_for(request.user.reader, FEED_LENGTH)}
+    cards = cards_for(request, picks, as_stories=True)
+    for card in cards:
+        card.why = picks[card.article.pk]
+        card.from_outside = card.why == interests.OUTSIDE
+    context = {
+        "cards": cards,
+        "outside": sum(card.from_outside for card in cards),
+        "followed": [interest for interest in known if interest.stance == Interest.Stance.FOLLOW],
+        "share": ShareForm(instance=request.user.reader),
+        "last_arrival": last_arrival(),
+    }
+    return render(request, "personal/feed.html", context)
+
+
+@for_readers
+def saved(request: ReaderRequest) -> HttpResponse:
+    page = Page.of(request)
+    ids = request.user.marks.filter(saved_at__isnull=False).order_by("-saved_at").values_list("article", flat=True)
+    context = {"cards": cards_for(request, ids[page.start : page.end]), **page.neighbours(ids.count())}
+    return render(request, "personal/saved.html", context)
+
+
+@require_POST
+@for_readers
+def mark(request: ReaderRequest, pk: int) -> HttpResponse:
+    article = get_object_or_404(Article, pk=pk)
+    pressed = {name: value == "on" for name, value in request.POST.items()}
+    if "saved" in pressed:
+        marks.set_saved(request.user, article, pressed["saved"])
+    if "read" in pressed:
+        marks.set_read(request.user, article, pressed["read"])
+    if "more" in pressed or "less" in pressed:
+        interests.vote(request.user, article, pressed.get("more", 0) - pressed.get("less", 0))
+    if request.headers.get("Accept") != "application/json":
+        return back(request)
+    (card,) = cards_for(request, [pk], as_stories="story" in request.POST)
+    return JsonResponse({"saved": card.saved, "read": card.read, "more": card.wants_more, "less": card.wants_less})
+
+
+@for_readers
+def my_interests(request: ReaderRequest) -> HttpResponse:
+    known = list(request.user.interests.order_by("kind", "name"))
+    context = {
+        "groups": {
+            "Following": [each for each in known if each.stance == Interest.Stance.FOLLOW],
+            "Muted": [each for each in known if each.stance == Interest.Stance.MUTE],
+            "Learned from “more” and “less”": [each for each in known if not each.stance],
+        },
+        "suggestions": _suggestions(known),
+        "read_count": request.user.marks.filter(read_at__isnull=False).count(),
+    }
+    return render(request, "personal/interests.html", context)
+
+
+@require_POST
+@for_readers
+def set_stance(request: ReaderRequest) -> HttpResponse:
+    stance = request.POST.get("stance", "")
+    if stance in ("", *Interest.Stance.values):
+        for subject in request.POST.getlist("subject"):
+            kind, _, key = subject.partition(":")
+            interests.set_stance(request.user, kind, key, stance)
+    return back(request)
+
+
+@require_POST
+@for_readers
+def set_share(request: ReaderRequest) -> HttpResponse:
+    form = ShareForm(request.POST, instance=request.user.reader)
+    if form.is_valid():
+        form.save()
+    return redirect("for-you")
+
+
+@for_readers
+def export(request: ReaderRequest) -> JsonResponse:
+    download = {"Content-Disposition": 'attachment; filename="backstory-reader.json"'}
+    return JsonResponse(interests.export(request.user.reader), headers=download, json_dumps_params={"indent": 2})
+
+
+@require_POST
+@for_readers
+def erase(request: ReaderRequest) -> HttpResponse:
+    interests.erase(request.user)
+    messages.success(request, "Your interests and reading history are erased. Your saved articles stay.")
+    return redirect("interests")
