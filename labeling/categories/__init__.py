@@ -1,0 +1,1 @@
+"""Files an article under one of the 12 categories."""

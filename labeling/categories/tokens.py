@@ -1,0 +1,56 @@
+"""The classifier's tokens, with a typed unknown token for rare words in names (Pranav et al.)."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from labeling.entities.mentions import ENTITY_TYPES
+from labeling.names import fold, lexicon
+from labeling.terms import Terms
+
+MOST_TOKENS = 400
+UNKNOWN, PADDING, START, BODY = "UNK", "PAD", "START", "BODY"
+SPECIAL_TOKENS = (UNKNOWN, PADDING, START, BODY, *(f"{kind}-UNK" for kind in (*ENTITY_TYPES, "DATE", "NUMBER")))
+# Punctuation and courtesy titles tell one publisher from another, and nothing about the subject.
+HOUSE_STYLE = frozenset(["", "mr", "mrs", "ms"])
+
+
+def story_words(terms: Terms) -> tuple[list[str], list[str]]:
+    """The opening's words, free of house style and in one spelling, and the token that stands in for each if rare."""
+    parse, known = terms.parse, lexicon()
+    stand_ins = [UNKNOWN] * len(parse.words)
+    in_name = [False] * len(parse.words)
+    for start, end, kind in parse.spans:
+        if start > 2 * MOST_TOKENS:
+            break
+        if kind == "PLACE" and known.names.get(fold(parse.phrase(start, end))) in known.countries:
+            kind = "COUNTRY"
+        stand_ins[start:end] = [f"{kind}-UNK"] * (end - start)
+        in_name[start:end] = [kind == "ORG"] * (end - start)
+
+    pairs = [(START, START)]
+    for at in islice(np.flatnonzero(~terms.added).tolist(), 2 * MOST_TOKENS):
+        word = parse.words[at]
+        if at == parse.body_start - 1:
+            pairs.append((BODY, BODY))
+        elif word in ("$", "£", "€", "%"):
+            pairs.append(("percent" if word == "%" else "$", UNKNOWN))
+        elif (folded := fold(word)) not in HOUSE_STYLE:
+            if folded == "us" and word != "us":
+                folded = "usa"
+            elif folded[0].isdigit():
+                folded = "year" if len(folded) == 4 and folded[:2] in ("19", "20") else folded
+            pairs.append((folded if in_name[at] else known.american.get(folded, folded), stand_ins[at]))
+    del pairs[MOST_TOKENS:]
+    return [word for word, _ in pairs], [stand_in for _, stand_in in pairs]
+
+
+class Vocabulary:
+    def __init__(self, tokens: Sequence[str]) -> None:
+        self.tokens = tokens
+        self.ids = {token: number for number, token in enumerate(tokens)}
+
+    def encode(self, words: Sequence[str], stand_ins: Sequence[str]) -> np.ndarray:
+        ids = self.ids
+        return np.array([ids.get(word) or ids[other] for word, other in zip(words, stand_ins, strict=True)], np.int64)

@@ -1,0 +1,1 @@
+"""Who and what an article is about: its names, grouped and ranked."""

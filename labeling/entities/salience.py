@@ -1,0 +1,63 @@
+"""Ranks an article's named things by how much it is about them."""
+
+import numpy as np
+
+from labeling.arrays import rows_of
+from labeling.entities.mentions import ENTITY_TYPES, Named
+from labeling.keyphrases.candidates import Candidates, table
+from labeling.names import key_of
+from labeling.pagerank import pagerank
+from labeling.parse import Parse
+from labeling.results import Entity
+from labeling.scorer import Scorer
+from labeling.terms import phrase_id
+
+MOST_IN_GRAPH = 150  # the earliest named; a later one has no centrality
+SHARED_WITH_TAGS = (
+    *("count", "seen once", "count in the opening", "earliness", "first place", "first sentence", "spread"),
+    *("entities", "rarity", "closes", "before a verb", "one word", "early word weight, most", *ENTITY_TYPES),
+)
+
+
+def describe(parse: Parse, things: list[Named], candidates: Candidates, odds: np.ndarray) -> dict[str, np.ndarray]:
+    """`odds` are the tag models' judgements of the candidates, which learned from far more articles than this has."""
+    rows = rows_of(candidates.ids, np.array([phrase_id(named.name) for named in things], np.uint32))
+    number, starts = np.array([(n, span.start) for n, named in enumerate(things) for span in named.mentions]).T
+    count = np.bincount(number)
+    first_paragraph = parse.sentences[min(parse.body_start, len(parse.sentences) - 1)] + 2
+    return {
+        **{name: candidates.features[name][rows] for name in SHARED_WITH_TAGS},
+        "in the headline": np.bincount(number, starts < parse.body_start) > 0,
+        "in the lead": np.bincount(number, (starts >= parse.body_start) & (parse.sentences[starts] < first_paragraph))
+        > 0,
+        "order": np.log1p(np.arange(len(things))),
+        "share of mentions": np.sqrt(count / count.max()),
+        "centrality": _centrality(number, parse.sentences[starts], len(things)),
+        "as editor": odds[rows, 0].clip(-7),
+        "as indexer": odds[rows, 1].clip(-7),
+    }
+
+
+def _centrality(number: np.ndarray, sentences: np.ndarray, size: int) -> np.ndarray:
+    """PageRank over the names that share a sentence, as a share of the highest."""
+    inside = number < MOST_IN_GRAPH
+    used, column = np.unique(sentences[inside], return_inverse=True)
+    appears = np.zeros((min(size, MOST_IN_GRAPH), len(used)), np.float32)
+    appears[number[inside], column] = 1
+    together = appears @ appears.T
+    np.fill_diagonal(together, 0)
+    ranks = pagerank(together, appears.sum(axis=1))
+    return np.append(ranks / ranks.max(), np.zeros(size - len(ranks)))
+
+
+def rank_entities(
+    parse: Parse, things: list[Named], candidates: Candidates, odds: np.ndarray, scorer: Scorer
+) -> tuple[Entity, ...]:
+    if not things:
+        return ()
+    saliences = scorer(table(describe(parse, things, candidates, odds)))[:, 0]
+    ranked = [(things[at], float(saliences[at])) for at in np.argsort(-saliences, kind="stable")]
+    return tuple(
+        Entity(named.name, key_of(named.name), named.type, round(min(1, max(0, salience)), 4), named.forms(parse))
+        for named, salience in ranked
+    )

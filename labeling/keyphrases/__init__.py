@@ -1,0 +1,1 @@
+"""Tags: three keyphrase extractors, and a learned ranking of what they find."""

@@ -1,0 +1,146 @@
+"""Pools what the three extractors find, with the parts of their phrases, and describes each candidate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labeling.entities.mentions import ENTITY_TYPES, Named
+from labeling.keyphrases.frequencies import Frequencies
+from labeling.keyphrases.kpminer import kp_miner, kp_miner_on_entities
+from labeling.keyphrases.multipartite import multipartite_rank
+from labeling.parse import NounKind, WordClass
+from labeling.terms import Terms, phrase_id
+
+LONGEST_TAG = 4  # words; a name may be longer
+NO_ENTITY, NOUNIFIED = -1, -2
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    """Distinct phrases and names in order of id, and each place where one occurs."""
+
+    ids: np.ndarray
+    entity: np.ndarray  # which of the article's named things it is, or NO_ENTITY
+    features: dict[str, np.ndarray]
+    occurrences: np.ndarray  # rows of candidate, start, end, and whether nounified, with the plain ones first
+
+
+def find_candidates(
+    terms: Terms, things: list[Named], phrases: Frequencies, names: Frequencies, category: str | None
+) -> Candidates:
+    all_ids, starts, ends, origin = occurrences(terms, things)
+    ids, first, candidate = np.unique(all_ids, True, True)
+    entity = origin[first].clip(NO_ENTITY)
+    kinds = np.array([*(ENTITY_TYPES.index(named.type) for named in things), -1])[entity]
+    features = {
+        "phrases": kp_miner(terms, phrases, category, least_words=2).shares(ids),
+        "entities": kp_miner_on_entities(terms, things, names, category).shares(ids),
+        "topics": multipartite_rank(terms).shares(ids),
+        "is a name": entity >= 0,
+        **{kind: kinds == number for number, kind in enumerate(ENTITY_TYPES)},
+        **_use_in_article(terms, candidate, starts, ends, origin == NOUNIFIED),
+        **_make_up(terms, starts[first], ends[first], entity < 0, phrases, category),
+    }
+    for name, counted in [("rarity", None), ("rarity in category", category)]:
+        features[name] = np.where(entity >= 0, names.rarity(ids, counted), phrases.rarity(ids, counted))
+    weight = np.bincount(candidate) * features["rarity in category"]
+    features["tf-idf"] = np.sqrt(weight / weight.max(initial=1e-9))
+    for extractor in ("phrases", "entities", "topics"):
+        features[f"log {extractor}"] = np.log(features[extractor] + 0.02)
+    return Candidates(ids, entity, features, np.column_stack([candidate, starts, ends, origin == NOUNIFIED]))
+
+
+def occurrences(terms: Terms, things: list[Named]) -> tuple[np.ndarray, ...]:
+    """The id, start, end and origin of every name, then every noun phrase, then every word that has a noun."""
+    mentions = [(phrase_id(named.name), *span[:2], n) for n, named in enumerate(things) for span in named.mentions]
+    name_ids, name_starts, name_ends, numbers = np.array(mentions, np.int64).reshape(-1, 4).T
+    name_starts, name_ends = terms.at.searchsorted(name_starts), terms.at.searchsorted(name_ends)
+    size = len(terms.at) + 1
+    in_name = np.cumsum(np.bincount(name_starts, minlength=size) - np.bincount(name_ends, minlength=size)) > 0
+    proper = np.append(terms.classes == WordClass.PROPER, False) & ~in_name
+    # A phrase may open with a name, as "Trump administration" does, but may not cut one or end in one.
+    inside = (in_name & (np.bincount(name_starts, minlength=size) == 0)) | (proper & np.roll(proper, 1))
+    starts, ends = terms.runs_within(terms.nominal)
+    head = terms.classes[ends - 1]
+    is_title = proper[ends - 1] & (in_name[ends] | in_name[starts - 1])  # "Senator" Lee, Ohio "Governor"
+    kept = (head >= WordClass.NOUN) & (head <= WordClass.PROPER) & (ends - starts <= LONGEST_TAG)
+    kept &= ~inside[starts] & ~inside[ends] & ~in_name[ends - 1] & ~is_title
+    starts, ends = starts[kept], ends[kept]
+
+    derived = (terms.classes >= WordClass.ADJECTIVE) & (terms.classes <= WordClass.PARTICIPLE) & terms.content
+    [words] = np.nonzero(derived & (terms.noun_ids > 0) & ~in_name[:-1] & ~terms.joined[:-1] & ~terms.joined[1:])
+    return (
+        np.concatenate([name_ids.astype(np.uint32), terms.id_of(starts, ends), terms.noun_ids[words]]),
+        np.concatenate([name_starts, starts, words]),
+        np.concatenate([name_ends, ends, words + 1]),
+        np.concatenate([numbers, np.full(len(starts), NO_ENTITY), np.full(len(words), NOUNIFIED)]),
+    )
+
+
+def _use_in_article(
+    terms: Terms, candidate: np.ndarray, starts: np.ndarray, ends: np.ndarray, nounified: np.ndarray
+) -> dict[str, np.ndarray]:
+    """A headline counts only as the first sentence, and counts are also given per word, so that an article is
+    ranked alike with and without its headline, and whole or cut."""
+    count = np.bincount(candidate)
+    first, last = np.full(len(count), len(terms.at)), np.zeros(len(count), int)
+    np.minimum.at(first, candidate, starts)
+    np.maximum.at(last, candidate, starts)
+    opens, closes = terms.whole(starts, ends)
+    after = np.append(terms.classes, 0)[ends]
+    shares = {
+        "whole": opens & closes,
+        "opens": opens,
+        "closes": closes,
+        "nounified": nounified,
+        "plural": terms.classes[ends - 1] == WordClass.PLURAL,
+        "proper": terms.classes[ends - 1] == WordClass.PROPER,
+        "before a verb": after == WordClass.VERB,
+    }
+    return {
+        "count": np.log(count),
+        "seen once": count == 1,
+        "count against the most": np.sqrt(count / count.max(initial=1)),
+        "count whole": np.log1p(np.bincount(candidate, opens & closes)),
+        "count in the opening": np.log1p(np.bincount(candidate, starts < 60)),
+        "earliness": np.log(np.bincount(candidate, 1 / (starts + 20))),
+        "first place": np.log(first + 3),
+        "first sentence": np.log1p(terms.parse.sentences[terms.at[first]]),
+        "spread": (last - first) / max(1, len(terms.at)),
+        **{name: np.bincount(candidate, values) / count for name, values in shares.items()},
+    }
+
+
+def _make_up(
+    terms: Terms, starts: np.ndarray, ends: np.ndarray, common: np.ndarray, phrases: Frequencies, category: str | None
+) -> dict[str, np.ndarray]:
+    """What the words of each candidate weigh in this article, and what kind of words they are."""
+    words, word, count = np.unique(terms.ids[0], return_inverse=True, return_counts=True)
+    rarity = phrases.rarity(words, category) * (np.bincount(word, terms.content) > 0)
+    early = np.bincount(word, 1 / np.sqrt(np.arange(len(word)) + 10))
+    lengths = ends - starts
+    places = np.minimum(starts[:, None] + np.arange(LONGEST_TAG), ends[:, None] - 1)
+    features = {
+        "words": np.minimum(lengths, LONGEST_TAG),
+        "one word": lengths == 1,
+        "two words": lengths == 2,
+        "opens with an adjective": terms.classes[starts] == WordClass.ADJECTIVE,
+        "opens with a name": common & (terms.classes[starts] == WordClass.PROPER),
+        "hyphenated": terms.joined[places].any(axis=1),
+        **{f"{kind.name} noun": common & (terms.noun_kinds[ends - 1] == kind) for kind in NounKind},
+    }
+    for name, weights in [("word weight", count * rarity), ("early word weight", early * rarity)]:
+        weights = np.sqrt(weights / weights.max(initial=1e-9))[word]
+        totals = np.append(0, weights.cumsum())
+        features |= {
+            f"{name}, first": weights[starts],
+            f"{name}, last": weights[ends - 1],
+            f"{name}, most": weights[places].max(axis=1),
+            f"{name}, least": weights[places].min(axis=1),
+            f"{name}, sum": (totals[ends] - totals[starts]).clip(max=3),
+        }
+    return features | {"rarity, first": rarity[word[starts]], "rarity, last": rarity[word[ends - 1]]}
+
+
+def table(features: dict[str, np.ndarray]) -> np.ndarray:
+    return np.array(list(features.values()), np.float32).T

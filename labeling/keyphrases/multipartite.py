@@ -1,0 +1,74 @@
+"""MultipartiteRank (Boudin, 2018). Two caps, which an ordinary article does not reach, keep its cost linear."""
+
+import numpy as np
+
+from labeling.keyphrases.ranking import Ranking
+from labeling.pagerank import pagerank
+from labeling.terms import Terms
+
+TOPIC_DISTANCE = 0.74
+FIRST_BOOST = 1.1
+MOST_CANDIDATES = 300  # the most frequent, then the earliest
+NEIGHBOURS = 120  # later occurrences that each is joined to; one further off adds under 1/400
+
+
+def multipartite_rank(terms: Terms) -> Ranking:
+    starts, ends = terms.runs_within(terms.nominal)
+    longest = np.logical_and(*terms.whole(starts, ends))
+    starts, ends = starts[longest], ends[longest]
+    _, first, candidate, counts = np.unique(terms.id_of(starts, ends), True, True, True)
+    kept = np.isin(candidate, np.lexsort([first, -counts])[:MOST_CANDIDATES], kind="table")
+    starts, ends = starts[kept], ends[kept]
+    ids, first, candidate = np.unique(terms.id_of(starts, ends), True, True)
+    if not len(ids):
+        return Ranking(ids, starts, ends, np.zeros(0))
+
+    topics = _topics(terms.ids[0], starts[first], ends[first])
+    weights = _closeness(starts, ends, candidate, len(ids)) * (topics[:, None] != topics)
+    _favour_first(weights, topics, starts[first])
+    return Ranking(ids, starts[first], ends[first], pagerank(weights))
+
+
+def _topics(word_ids: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Average-link clusters of the candidates, by the Jaccard distance of their words."""
+    places = starts[:, None] + np.arange((ends - starts).max())
+    owner, offset = np.nonzero(places < ends[:, None])
+    words, column = np.unique(word_ids[places[owner, offset]], return_inverse=True)
+    has = np.zeros((len(starts), len(words)), np.float32)
+    has[owner, column] = 1
+    lengths = has.sum(axis=1)
+    has = has[:, has.sum(axis=0) > 1]
+    sharing = np.flatnonzero(has.any(axis=1))
+    common = has[sharing] @ has[sharing].T
+    np.fill_diagonal(common, 0)
+    likeness = common / (lengths[sharing, None] + lengths[sharing] - common)
+
+    topics, sizes = np.arange(len(starts)), [1] * len(sharing)
+    while len(sharing):
+        a, b = divmod(int(likeness.argmax()), len(sharing))
+        if likeness[a, b] < 1 - TOPIC_DISTANCE:
+            break
+        merged = (sizes[a] * likeness[a] + sizes[b] * likeness[b]) / (sizes[a] + sizes[b])
+        merged[a] = 0
+        likeness[a] = likeness[:, a] = merged
+        likeness[b] = likeness[:, b] = 0
+        sizes[a] += sizes[b]
+        topics[topics == sharing[b]] = sharing[a]
+    return topics
+
+
+def _closeness(starts: np.ndarray, ends: np.ndarray, candidate: np.ndarray, size: int) -> np.ndarray:
+    """For each two candidates, the sum of 1 / distance over their occurrences."""
+    later = np.arange(len(starts))[:, None] + np.arange(1, min(NEIGHBOURS, len(starts)) + 1)
+    closeness = 1 / (np.append(starts, np.full(NEIGHBOURS, np.inf))[later] - ends[:, None] + 1)
+    pairs = candidate[:, None] * size + candidate.take(later, mode="clip")
+    weights = np.bincount(pairs.ravel(), closeness.ravel(), size * size).reshape(size, size).astype(np.float32)
+    return weights + weights.T
+
+
+def _favour_first(weights: np.ndarray, topics: np.ndarray, starts: np.ndarray) -> None:
+    order = np.argsort(starts)
+    names, earliest = np.unique(topics[order], return_index=True)
+    firsts = order[earliest]
+    to_others = weights @ (topics[:, None] == names).astype(np.float32) - weights[:, firsts]
+    weights[:, firsts] += FIRST_BOOST * np.exp(1 / (1 + starts[firsts])) * to_others.clip(0)

@@ -1,0 +1,25 @@
+"""What an extractor returns."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from labeling.arrays import rows_of
+from labeling.terms import Terms
+
+
+class Ranking(NamedTuple):
+    """Distinct phrases in order of id, each with its first occurrence and its score."""
+
+    ids: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    scores: np.ndarray
+
+    def best(self, terms: Terms, count: int = 10) -> list[tuple[str, float]]:
+        order = np.lexsort([self.starts, -self.scores])[:count]
+        return [(terms.phrase(self.starts[at], self.ends[at]), float(self.scores[at])) for at in order]
+
+    def shares(self, ids: np.ndarray) -> np.ndarray:
+        """Each phrase's score as a share of the best; 0 for one that was not found."""
+        return np.append(self.scores / self.scores.max(initial=1e-9), 0)[rows_of(self.ids, ids)]

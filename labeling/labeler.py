@@ -1,0 +1,79 @@
+"""Runs every stage over one shared parse and one sentence vector."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from labeling.articles import read_article
+from labeling.categories.classifier import Classifier
+from labeling.clickbait import clickbait
+from labeling.entities.mentions import group_mentions
+from labeling.entities.salience import rank_entities
+from labeling.keyphrases.candidates import find_candidates
+from labeling.keyphrases.frequencies import Frequencies
+from labeling.keyphrases.tags import Tagger, choose_tags
+from labeling.language import is_english
+from labeling.model_files import CLICKBAIT, NAME_COUNTS, PHRASE_COUNTS, SALIENCE, ModelFiles
+from labeling.ngrams import NgramModel
+from labeling.parser import Parser
+from labeling.results import CATEGORIES, Labels
+from labeling.scorer import Scorer
+from labeling.terms import Terms
+from labeling.vectors import SentenceEncoder, opening
+
+
+class Labeler:
+    """Labels articles on one thread each; threads may share it. Files in `folder` replace the shipped models."""
+
+    def __init__(self, folder: str | Path | None = None) -> None:
+        files = ModelFiles(folder)
+        self.version = files.version
+        self.encoder = SentenceEncoder()
+        self.parser = Parser(files)
+        self.classifier = Classifier(files)
+        self.phrase_counts = Frequencies.load(files / PHRASE_COUNTS)
+        self.name_counts = Frequencies.load(files / NAME_COUNTS)
+        self._tagger = Tagger(files)
+        self._salience = Scorer.load(files / SALIENCE)
+        self._clickbait = NgramModel.load(files / CLICKBAIT)
+
+    def label(self, text: str = "", title: str | None = None) -> dict[str, Any]:
+        """One result. Raises ArticleError when there is neither text nor title."""
+        return next(self.label_each([{"text": text, "title": title}]))
+
+    def label_many(self, articles: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+        """A result for each article, in order. No result depends on the others."""
+        return list(self.label_each(articles))
+
+    def label_each(self, articles: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
+        """The same, one at a time, for more articles than fit in memory."""
+        for article in map(read_article, articles):
+            yield article.as_result() | self.analyse(article.text, article.title).as_result()
+
+    def analyse(self, text: str, title: str | None = None) -> Labels:
+        """Everything that is known of an article, with the keys, spellings and vector that a site needs."""
+        title = title or ""
+        parse = self.parser.parse(text, title)
+        vector = self.encoder.encode(opening(text, title))
+        if not is_english(parse, self.classifier.vocabulary.ids):
+            return Labels(None, {}, (), (), None, vector, False, parse.truncated, self.version)
+
+        terms = Terms.of(parse)
+        chances = self.classifier.probabilities(terms, vector)
+        category = CATEGORIES[chances.argmax()]
+        things = group_mentions(terms)
+        candidates = find_candidates(terms, things, self.phrase_counts, self.name_counts, category)
+        odds = self._tagger.judge(candidates, chances, vector)
+        return Labels(
+            category=category,
+            category_scores=dict(zip(CATEGORIES, np.round(chances.astype(float), 6).tolist(), strict=True)),
+            tags=choose_tags(terms, things, candidates, odds),
+            entities=rank_entities(parse, things, candidates, odds, self._salience),
+            clickbait=round(clickbait(title, self._clickbait), 4) if title.strip() else None,
+            vector=vector,
+            english=True,
+            truncated=parse.truncated,
+            model_version=self.version,
+        )

@@ -1,0 +1,14 @@
+"""Opens ONNX models."""
+
+from pathlib import Path
+
+import onnxruntime
+
+
+def open_model(path: Path) -> onnxruntime.InferenceSession:
+    """A session on one thread: we scale by processes, and one small article a call gains nothing from more."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it plans memory for each input shape, and every article has its own
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])

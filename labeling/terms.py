@@ -1,0 +1,121 @@
+"""An article's words as arrays, with an integer id for every phrase, for counting without strings."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from zlib import crc32
+
+import numpy as np
+from spacy.lang.en.stop_words import STOP_WORDS
+
+from labeling.boilerplate import boilerplate
+from labeling.names import fold, lexicon
+from labeling.parse import Parse, WordClass
+
+LONGEST_PHRASE = 5
+_MIX = 0x9E3779B1
+_HYPHEN, _STOP, _SYMBOL, _FIGURE = 1, 2, 4, 8
+# spaCy's list has words that make good tags, and lacks the words of reporting.
+_STOP_WORDS = STOP_WORDS - {"top", "front", "call", "name", "show", "side", "move", "us", "amount", "part", "bottom"}
+_STOP_WORDS |= set(
+    [
+        "said",
+        "says",
+        "say",
+        "saying",
+        "told",
+        "mr",
+        "mrs",
+        "ms",
+        "dr",
+        "new",
+        "like",
+        "including",
+        "according",
+        "amid",
+        "despite",
+    ]
+)
+
+
+def word_id(stem: str) -> int:
+    return crc32(stem.encode())
+
+
+@lru_cache(50_000)
+def phrase_id(phrase: str) -> int:
+    """The id that `Terms.ids` gives the same words."""
+    number = 0
+    for stem in lexicon().stem(fold(phrase).removeprefix("the ")).split():
+        number = (number * _MIX + word_id(stem)) & 0xFFFFFFFF
+    return number
+
+
+@lru_cache(100_000)
+def _describe(word: str) -> bytes:
+    known, folded = lexicon(), fold(word)
+    stem = known.stem(folded)
+    stop = (word.lower() in _STOP_WORDS and not (len(word) > 1 and word.isupper())) or word == "us"
+    symbol = not folded or "/" in word or "@" in word or word == "&"
+    flags = _HYPHEN * (word == "-") + _STOP * stop + _SYMBOL * symbol + _FIGURE * (not any(map(str.isalpha, word)))
+    noun = word_id(known.nouns[word]) if word in known.nouns else 0
+    return np.array([word_id(stem), flags, noun, known.noun_kinds.get(stem, 0)], np.uint32).tobytes()
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """The parse without the hyphens inside compounds, so that "far-right" and "far right" are one phrase."""
+
+    parse: Parse
+    added: np.ndarray  # for each word of the parse, whether it is boilerplate
+    at: np.ndarray  # each term's place in the parse
+    ids: np.ndarray  # ids[n - 1, i] is the phrase of n terms from i
+    classes: np.ndarray
+    content: np.ndarray  # not a stop word, symbol, date or boilerplate
+    nominal: np.ndarray  # a content term that is a noun or adjective
+    joined: np.ndarray  # a hyphen joins it to the term before; one longer than the rest
+    noun_ids: np.ndarray  # the noun of a verb or adjective, or 0
+    noun_kinds: np.ndarray
+
+    @classmethod
+    def of(cls, parse: Parse) -> "Terms":
+        ids, flags, nouns, kinds = np.frombuffer(b"".join(map(_describe, parse.words)), np.uint32).reshape(-1, 4).T
+        added = boilerplate(parse)
+        barred = added | (flags & _SYMBOL > 0)
+        touching = parse.offsets[1:, 0] == parse.offsets[:-1, 1]
+        hyphen = np.zeros(len(ids), bool)
+        hyphen[1:-1] = (flags[1:-1] & _HYPHEN > 0) & touching[:-1] & touching[1:] & ~barred[:-2] & ~barred[2:]
+        for start, end, kind in parse.spans:
+            if kind in ("DATE", "NUMBER"):
+                barred[start:end] = True
+
+        at = np.flatnonzero(~hyphen)
+        joined = np.append(np.roll(hyphen, 1)[at], False)
+        compound = joined[1:] | joined[:-1]
+        content = ~barred[at] & (compound | (flags[at] & (_STOP | _FIGURE) == 0))
+        classes = parse.classes[at]
+        nominal = content & (compound | ((classes >= WordClass.NOUN) & (classes <= WordClass.ADJECTIVE)))
+        phrases = np.zeros((LONGEST_PHRASE, len(at)), np.uint32)
+        phrases[0] = ids[at]
+        for n in range(1, LONGEST_PHRASE):
+            phrases[n, :-n] = phrases[n - 1, :-n] * np.uint32(_MIX) + phrases[0, n:]
+        return cls(parse, added, at, phrases, classes, content, nominal, joined, nouns[at], kinds[at])
+
+    def runs_within(self, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The starts and ends of every phrase made of allowed terms alone that splits no compound, in text order."""
+        starts = np.flatnonzero(allowed & ~self.joined[:-1])
+        barriers = np.append(np.flatnonzero(~allowed), len(allowed))
+        ends = starts[:, None] + np.arange(1, LONGEST_PHRASE + 1)
+        rows, lengths = np.nonzero(ends <= barriers[barriers.searchsorted(starts)][:, None])
+        starts, ends = starts[rows], ends[rows, lengths]
+        return starts[~self.joined[ends]], ends[~self.joined[ends]]
+
+    def whole(self, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each phrase, whether it opens, and whether it closes, its run of nouns and adjectives."""
+        nominal = np.append(self.nominal, False)
+        return ~nominal[starts - 1], ~nominal[ends]
+
+    def id_of(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        return self.ids[ends - starts - 1, starts]
+
+    def phrase(self, start: int, end: int) -> str:
+        return self.parse.phrase(self.at[start], self.at[end - 1] + 1)

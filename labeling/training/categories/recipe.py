@@ -1,0 +1,146 @@
+"""The steps from labelled articles to the category classifier's files."""
+
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+from sklearn.svm import LinearSVC
+
+from labeling.categories.classifier import MEMBERS, Classifier
+from labeling.categories.tokens import Vocabulary
+from labeling.model_files import CATEGORY_SETTINGS, MEANING, ULMFIT, WORD_PAIRS, ModelFiles
+from labeling.ngrams import NgramModel
+from labeling.results import CATEGORIES
+from labeling.scorer import Scorer
+from labeling.terms import Terms
+from labeling.training.categories.examples import Source, choose_vocabulary
+from labeling.training.categories.language_model import new_encoder, pretrain, wikitext_encoder
+from labeling.training.categories.ulmfit import Lessons, Ulmfit, category_loss, export_ulmfit, fine_tune
+from labeling.training.categories.word_vectors import word_vectors
+from labeling.training.corpus import Row, kept
+from labeling.training.ngrams import fit_ngrams
+from labeling.training.parsed import Corpus
+from labeling.training.scorers import fit_scorer
+
+# Each file of the data folder, with its share of the classifier's batches.
+SHARES = {
+    "train-guardian": 0.36,
+    "train-nyt": 0.55,
+    "train-current-events": 0.04,
+    "train-bbc": 0.01,
+    "unmapped-sky": 0.02,
+    "unmapped-us-outlets": 0.02,
+}
+MOST_VECTORS_A_CATEGORY = 6000  # from one source; a sentence vector is the dearest thing to compute
+
+
+@dataclass(frozen=True)
+class Recipe:
+    words: int = 30_000
+    width: int = 192
+    pretraining_tokens: int = 30_000_000
+    steps: int = 7000
+    seed: int = 0
+    wikitext: Path | None = None
+
+
+def data_sources(corpus: Corpus) -> list[Source]:
+    return [Source.of(corpus, corpus.rows(f"categories/{name}"), share) for name, share in SHARES.items()]
+
+
+def train_ulmfit(corpus: Corpus, sources: list[Source], recipe: Recipe, work: Path) -> tuple[Ulmfit, Vocabulary]:
+    torch.manual_seed(recipe.seed)
+    vocabulary = choose_vocabulary(sources, recipe.words)
+    if recipe.wikitext:
+        encoder = wikitext_encoder(recipe.wikitext, vocabulary)
+    else:
+        vectors = kept(work / "word vectors", lambda: word_vectors(vocabulary, sources, corpus.encoder, recipe.width))
+        encoder = new_encoder(vectors, recipe.width, layers=1)
+    lessons = Lessons(sources, vocabulary)
+    if recipe.pretraining_tokens:
+        texts = [text for texts in lessons.texts for text in texts]
+        pretrain(encoder, texts, recipe.pretraining_tokens, work / "language model.pt", recipe.seed)
+    torch.manual_seed(recipe.seed)
+    model = Ulmfit(encoder, lessons.label_counts)
+    fine_tune(model, lessons, recipe.steps, work, recipe.seed)
+    return model, vocabulary
+
+
+def train_svm(sources: list[Source]) -> NgramModel:
+    answers = np.concatenate([source.answers for source in sources])
+    weights = np.concatenate([source.draws * source.share for source in sources])[answers >= 0]
+    texts = [words for source in sources for words in source.words]
+    learner = LinearSVC(C=0.15, tol=1e-2, random_state=0)
+    known = np.flatnonzero(answers >= 0)
+    model = fit_ngrams((texts[at] for at in known), answers[known], learner, 250_000, weights / weights.mean())
+    return replace(model, **_all_categories(model, learner.classes_))
+
+
+def _all_categories(model: NgramModel, seen: np.ndarray) -> dict[str, np.ndarray]:
+    """A column for each category, also when the training files lack some. With two, scikit-learn keeps one column."""
+    weights, bias = np.zeros((len(model.ids), len(CATEGORIES)), np.int8), np.full(len(CATEGORIES), -2, np.float32)
+    signs = np.array([-1, 1], np.int8) if len(seen) == 2 else 1
+    weights[:, seen], bias[seen] = model.weights * signs, model.bias * signs
+    return {"weights": weights, "bias": bias}
+
+
+def train_meaning(corpus: Corpus, sources: list[Source], seed: int) -> Scorer:
+    vectors, allowed, draws = [], [], []
+    for source in sources:
+        answers = source.answers
+        if len(source.rows) > 8 * MOST_VECTORS_A_CATEGORY:
+            order = np.random.default_rng(0).permutation(len(answers))
+            rows = [at for n in range(len(CATEGORIES)) for at in order[answers[order] == n][:MOST_VECTORS_A_CATEGORY]]
+            source = replace(source, rows=[source.rows[at] for at in rows])
+        if (answers >= 0).any() and source.share >= 0.05 * sum(each.share for each in sources):
+            vectors.append(corpus.vectors(source.rows))
+            allowed.append(source.allowed)
+            draws.append(source.draws * source.share)
+    chances, right = np.concatenate(draws), torch.from_numpy(np.concatenate(allowed))
+    return fit_scorer(
+        np.concatenate(vectors),
+        lambda scores, rows: category_loss(scores, right[rows]),
+        outputs=len(CATEGORIES),
+        width=256,
+        steps=int(np.clip(len(chances) / 40, 100, 2500)),
+        draws=chances / chances.sum(),
+        decay=0.5,
+        dropout=0.4,
+        seed=seed,
+    )
+
+
+def member_scores(corpus: Corpus, classifier: Classifier, rows: list[Row]) -> np.ndarray:
+    pairs = zip(corpus.parses(rows), corpus.vectors(rows), strict=True)
+    return np.array([classifier.member_scores(Terms.of(parse), vector) for parse, vector in pairs])
+
+
+def fit_blend(scores: np.ndarray, answers: np.ndarray) -> list[float]:
+    """The members' weights that make the held-out answers likeliest, which also calibrates the blend."""
+
+    def surprise(weights: np.ndarray) -> float:
+        pull = ((weights - 0.5) ** 2).sum()  # matters only when few rows are held out
+        return (pull - log_softmax(weights @ scores, axis=1)[np.arange(len(answers)), answers].sum()) / len(answers)
+
+    return minimize(surprise, np.full(len(MEMBERS), 0.5), bounds=[(0, None)] * len(MEMBERS)).x.round(3).tolist()
+
+
+def train_classifier(
+    corpus: Corpus, sources: list[Source], held_out: list[Row], recipe: Recipe, work: Path, folder: Path
+) -> None:
+    model, vocabulary = train_ulmfit(corpus, sources, recipe, work)
+    export_ulmfit(model, folder / ULMFIT)
+    kept(work / "svm", lambda: train_svm(sources)).save(folder / WORD_PAIRS)
+    train_meaning(corpus, sources, recipe.seed).save(folder / MEANING)
+
+    def save_settings(blend: list[float]) -> None:
+        settings = json.dumps({"blend": blend, "tokens": vocabulary.tokens}, ensure_ascii=False, separators=(",", ":"))
+        (folder / CATEGORY_SETTINGS).write_text(settings, "utf-8")
+
+    save_settings([1] * len(MEMBERS))
+    answers = np.array([CATEGORIES.index(row["category"]) for row in held_out])
+    save_settings(fit_blend(member_scores(corpus, Classifier(ModelFiles(folder)), held_out), answers))

@@ -1,0 +1,1 @@
+"""Distils the parser from larger models."""

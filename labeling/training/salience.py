@@ -1,0 +1,48 @@
+"""Trains the ranking of an article's entities on crowd workers' salience grades."""
+
+import numpy as np
+import torch
+
+from labeling.entities.salience import describe
+from labeling.keyphrases.candidates import table
+from labeling.keyphrases.tags import Tagger
+from labeling.model_files import SALIENCE
+from labeling.scorer import Scorer
+from labeling.training.corpus import Row
+from labeling.training.measures import gold_entity
+from labeling.training.parsed import Corpus
+from labeling.training.scorers import fit_scorer
+from labeling.training.tags import readings
+
+TOP_GRADE = 3
+Graded = tuple[list[str], dict[str, np.ndarray], np.ndarray]
+
+
+def graded(corpus: Corpus, rows: list[Row]) -> list[Graded]:
+    """Each article's names, their features, and their grades from 0 to 1."""
+    tagger, articles = Tagger(corpus.files), []
+    for row, reading, vector in zip(rows, readings(corpus, rows), corpus.vectors(rows), strict=True):
+        odds = tagger.judge(reading.candidates, reading.chances, vector)
+        names = [named.name for named in reading.things]
+        grades = np.array([entity["salience"] if (entity := gold_entity(row, name)) else 0 for name in names])
+        articles.append(
+            (names, describe(reading.terms.parse, reading.things, reading.candidates, odds), grades / TOP_GRADE)
+        )
+    return articles
+
+
+def fit_salience(articles: list[Graded]) -> Scorer:
+    grades = torch.tensor(np.concatenate([grades for _, _, grades in articles]), dtype=torch.float32)
+    return fit_scorer(
+        np.concatenate([table(features) for _, features, _ in articles]),
+        lambda scores, rows: (scores[:, 0] - grades[rows]).square().mean(),
+        width=16,
+        steps=400,
+        decay=1.0,
+        dropout=0.2,
+        networks=5,
+    )
+
+
+def train_salience(corpus: Corpus) -> None:
+    fit_salience(graded(corpus, corpus.rows("entities/train"))).save(corpus.files.folder / SALIENCE)
