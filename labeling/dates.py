@@ -16,6 +16,7 @@ _ZONES = {
 _REGIONS = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
 _NUMERIC = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?!\d)")
 _NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC?) ?(?=[+-]\d)")  # dateutil reads "GMT+8" as POSIX does: eight hours west
+_WEEKDAY = re.compile(r"^[^\W\d]+\.?, *(?=\d\d? [^\W\d])")  # in any language: "mar, 15 nov" is not in March
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _LONGEST = 100
 
@@ -64,6 +65,7 @@ def _parse(text: str) -> datetime:
 
     numeric = _NUMERIC.search(text) if not re.search(r"\d{4}[/.-]\d\d?[/.-]", text) else None
     day_first = bool(numeric and numeric[2] == ".")
+    text = _WEEKDAY.sub("", text)
     text = _NAMED_OFFSET.sub("", re.sub(r" ?\([A-Za-z ]+\)$", "", text))
     # Whatever the text leaves out is taken from the default, so two defaults show whether it gave a whole day.
     moment, check = (

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import socket
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -38,6 +40,12 @@ def _offline():
 
     fetch_model()
     os.environ["HF_HUB_OFFLINE"] = "1"
+    look_up = socket.getaddrinfo
+
+    def without_dns(host, port, family=0, type=0, proto=0, flags=0):
+        return look_up(host, port, family, type, proto, flags | (host != "localhost") * socket.AI_NUMERICHOST)
+
+    socket.getaddrinfo = without_dns
 
 
 @pytest.fixture(autouse=True)
@@ -65,3 +73,67 @@ def program():
         return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
 
     return find
+
+
+@pytest.fixture
+def site(db, monkeypatch):
+    from sites import Site
+
+    monkeypatch.setattr("aggregator.sources.politeness.SPACING_SECONDS", 0)
+    return Site()
+
+
+@pytest.fixture
+def publishers():
+    """Starts another publisher at each call."""
+    from publisher import Publisher
+
+    started = []
+
+    def start(host="127.0.0.1", port=0):
+        try:
+            started.append(Publisher(host, port))
+        except OSError:
+            if host == "127.0.0.1":
+                raise
+            pytest.skip(f"{host} is not a loopback address here")  # macOS has only one by default
+        return started[-1]
+
+    yield start
+    for one in started:
+        one.close()
+
+
+@pytest.fixture
+def publisher(publishers):
+    return publishers()
+
+
+@pytest.fixture
+def installations(tmp_path):
+    """Makes another home, with the given environment, at each call."""
+    from sites import Installation
+
+    made = []
+
+    def make(**environment):
+        made.append(Installation(tmp_path / f"home-{len(made)}", **environment))
+        return made[-1]
+
+    yield make
+    for one in made:
+        one.close()
+
+
+@pytest.fixture
+def backstory(transactional_db, capfd, monkeypatch):
+    """Runs the command in this process, on the suite's database, and gives its status, output and messages."""
+    from aggregator.cli import main
+
+    monkeypatch.setattr("aggregator.sources.politeness.SPACING_SECONDS", 0)
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return subprocess.CompletedProcess(arguments, status, *capfd.readouterr())
+
+    return run

@@ -7,7 +7,7 @@ _FILE_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16
 
 
 def decode_html(data: bytes, content_type: str | None = None) -> str:
-    return html_to_unicode(content_type, data, auto_detect_fun=file_encoding)[1]
+    return html_to_unicode(content_type, data)[1]
 
 
 def file_encoding(opening: bytes) -> str:

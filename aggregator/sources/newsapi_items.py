@@ -12,15 +12,18 @@ _CUT = re.compile(r"\s*\[\+\d+ chars\]$")
 
 
 def read_reply(document: dict[str, Any]) -> list[Item]:
-    items = [_item(entry) for entry in document["articles"] if text_in(entry, "title") != "[Removed]"]
+    entries = [entry for entry in document["articles"] if text_in(entry, "title") != "[Removed]"]
+    # Top headlines all end with a publisher, often not as `source` spells it. Elsewhere a dash is part of the headline.
+    all_signed = sum(" - " in text_in(entry, "title") for entry in entries) >= max(0.9 * len(entries), 10)
+    items = [_item(entry, all_signed) for entry in entries]
     return [item for item in items if item.article.title or item.article.text]
 
 
-def _item(entry: Any) -> Item:
+def _item(entry: Any, signed: bool) -> Item:
     publisher = text_in(entry.get("source"), "name") if isinstance(entry, dict) else ""
     title = text_in(entry, "title")
     headline, dash, suffix = title.rpartition(" - ")
-    if dash and _same_name(suffix, publisher):
+    if dash and (signed or _same_name(suffix, publisher)):
         title = headline
     description = markup_to_text(text_in(entry, "description"))
     opening = markup_to_text(_CUT.sub("", text_in(entry, "content")))

@@ -62,12 +62,18 @@ def _add(source: Source, entries: list[tuple[Item, Keys, bool]], now: datetime) 
     for article in elsewhere.only("url_key", "title"):
         by_page[article.url_key, None] = by_page[article.url_key, article.title] = article
 
+    # If the source was removed and added again, its items with no page are still here under the same ids.
+    ids = [digest(keys.link_key if own_page else (source.url, *keys[:5]))[:16] for _, keys, own_page in entries]
+    by_id = Article.objects.only("public_id").in_bulk(ids, field_name="public_id")
+
     listings, fresh = [], []
-    for item, keys, own_page in entries:
+    for (item, keys, own_page), public_id in zip(entries, ids, strict=True):
         address = url_key(item.article.url)
-        found = by_page.get((address, item.article.title)) or (by_page.get((address, None)) if own_page else None)
+        found = by_page.get((address, item.article.title)) or (
+            by_page.get((address, None)) if own_page else by_id.get(public_id)
+        )
         if found is None and not (own_page and address in deleted):
-            found = _new_article(source, item, keys, own_page, now)
+            found = _new_article(item, public_id, own_page, now)
             fresh.append((found, item.article))
         listings.append(Listing(source=source, article=found, **keys._asdict()))
     _make_ids_unique([article for article, _ in fresh])
@@ -75,9 +81,8 @@ def _add(source: Source, entries: list[tuple[Item, Keys, bool]], now: datetime) 
     Listing.objects.bulk_create(listings)
 
 
-def _new_article(source: Source, item: Item, keys: Keys, own_page: bool, now: datetime) -> Article:
+def _new_article(item: Item, public_id: str, own_page: bool, now: datetime) -> Article:
     published = min(item.article.published, now) if item.article.published else None if own_page else now
-    public_id = digest(keys.link_key if own_page else (source.url, *keys[:5]))[:16]
     article = intake.new_article(replace(item.article, id=public_id, published=published), now)
     if own_page:
         article.stage, article.fetch_at, article.site = Stage.STORED, now, site_of(article.url)

@@ -17,16 +17,20 @@ from labeling.markup import markup_to_text, unescape_entities
 _ROOT = re.compile(rb"<(?:\w+:)?(?:rss|feed|rdf|channel|entry)[\s>/]", re.IGNORECASE)
 _ITEM = re.compile(rb"<(?:\w+:)?(?:item|entry)[\s>/]", re.IGNORECASE)
 _PICTURE = re.compile(r"""<img\b[^<>]{0,2000}?\ssrc=["']([^"']{1,2000})["'][^<>]{0,2000}>""", re.IGNORECASE)
+_TRANSLATED_DATE = re.compile(r"(?:\w+\.?, *)?(\d\d?\.? [^\d]{3,20} \d{4}.{0,30})")
+_DATE_LANGUAGES = ["de", "es", "fr", "it", "nl", "pl", "pt", "ru", "sv", "tr"]
 # Headlines hold "<dialog>" or "x<y" as words about as often as they hold real tags.
 _MARKUP_IN_TITLE = re.compile(r"</\w+>|<(?:br|img|p|hr)\b[^<>]*>", re.IGNORECASE)
 
 
 def read_xml_feed(data: bytes, url: str, charset: str) -> Feed:
     data = repair_xml(data, charset)
-    if not _ROOT.match(data):
+    root = _ROOT.search(data[:4000])  # PHP prints its warnings ahead of the document
+    if not root or data[:5].lower() == b"<html":
         raise NotAFeedError("It is not an RSS, Atom or JSON feed.")
+    data = data[root.start() :]
     check_item_count(sum(1 for _ in _ITEM.finditer(data)))
-    headers = {"content-type": "application/xml; charset=utf-8", "content-location": url}
+    headers = {"content-type": "application/xml; charset=utf-8"}  # no base: it would make addresses of GUIDs
     try:
         # All markup becomes plain text here, so there is nothing to sanitise.
         parsed = feedparser.parse(
@@ -64,10 +68,10 @@ def _item(entry: Any, base: str) -> Item:
 
 
 def _link(entry: Any) -> str:
-    """With no link, feedparser offers the GUID, and makes even "42" into an address on the feed's site."""
+    """With no link, feedparser offers the GUID, even if that is only "42"."""
     link = entry.get("link") or ""
     is_guid = not any(other.get("href") == link for other in entry.get("links", []))
-    return "" if is_guid and not re.search(r"://[^/]+/.*[^\W\d]", link) else link
+    return "" if is_guid and not link.startswith(("http://", "https://", "/")) else link
 
 
 def _title(element: Any) -> str:
@@ -85,13 +89,20 @@ def _text(body: Any) -> str:
 
 
 def _date(entry: Any, name: str) -> datetime | None:
-    """Ours knows more zones; feedparser knows more calendars and languages."""
+    """Ours knows more zones, feedparser more odd forms, and dateparser the months of other languages."""
     if not (text := dict.get(entry, name)):  # the entry's own `get` answers for "updated" with "published"
         return None
     if moment := date_or_none(text):
         return moment
     parsed = dict.get(entry, f"{name}_parsed")
-    return datetime.fromtimestamp(calendar.timegm(parsed), UTC) if parsed and parsed.tm_year > 1970 else None
+    if parsed and 1970 < parsed.tm_year < 3000:
+        return datetime.fromtimestamp(calendar.timegm(parsed), UTC)
+    if translated := _TRANSLATED_DATE.fullmatch(text):
+        import dateparser
+
+        moment = dateparser.parse(translated[1], languages=_DATE_LANGUAGES, settings={"STRICT_PARSING": True})
+        return date_or_none(moment and moment.isoformat())
+    return None
 
 
 def _picture(entry: Any, bodies: list[Any]) -> str:

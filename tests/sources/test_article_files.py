@@ -1,0 +1,145 @@
+"""Files of articles as people and spreadsheets save them."""
+
+import gzip
+import json
+from datetime import UTC, datetime
+
+import pytest
+from publisher import DAM, page
+
+from aggregator.errors import BackstoryError
+from aggregator.sources import records
+from aggregator.sources.files import read_articles
+from labeling.articles import Article
+
+ROWS = [
+    {"id": "007", "title": "“Café” prices rise", "text": 'One, "two".\nThree; four.', "published": "2026-03-14"},
+    {"id": "b", "title": "Second", "text": "", "published": ""},
+]
+ARTICLES = [
+    Article("007", "“Café” prices rise", 'One, "two".\nThree; four.', published=datetime(2026, 3, 14, tzinfo=UTC)),
+    Article("b", "Second"),
+]
+JSONL = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
+CSV = 'id,title,text,published\n007,“Café” prices rise,"One, ""two"".\nThree; four.",2026-03-14\nb,Second,,\n'
+
+
+def delimited(by):
+    return CSV.replace(",", by).replace(f"One{by}", "One,")
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def read(name, content, **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        found = read_articles(name, **options)
+        return [str(one) if isinstance(one, BackstoryError) else one.article for one in found]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("clean.jsonl", JSONL),
+        ("no-suffix", JSONL.strip()),
+        ("windows.jsonl", JSONL.replace("\n", "\r\n\r\n").encode("utf-8-sig")),
+        ("powershell.jsonl", JSONL.encode("utf-16")),
+        ("packed.jsonl.gz", gzip.compress(JSONL.encode())),
+        ("array.json", json.dumps(ROWS)),
+        ("indented.json", json.dumps(ROWS, indent=2)),
+        ("from-jq.json", "\n".join(json.dumps(row, indent=2) for row in ROWS)),
+        ("clean.csv", CSV),
+        ("packed.csv.gz", gzip.compress(CSV.encode())),
+        ("excel.csv", CSV.replace("\n", "\r\n").encode("cp1252")),
+        ("excel-utf8.csv", CSV.encode("utf-8-sig")),
+        ("excel-unicode.txt", delimited("\t").encode("utf-16")),
+        ("european.csv", "sep=;\n" + delimited(";").replace("2026-03-14", "14.03.2026")),
+        ("old-mac.csv", CSV.replace("\n", "\r")),
+        ("titled.csv", f"My articles,,,\nTitle,,,\n,,,\n{CSV},,,\n\n"),
+        ("typed.csv", CSV.replace("id,title,text,published", " ID, Title ,Text,PUBLISHED,")),
+        ("american.csv", CSV.replace("2026-03-14", "3/14/2026")),
+        ("spelled.csv", CSV.replace("2026-03-14", '"March 14, 2026"')),
+        ("unix.csv", CSV.replace("2026-03-14", "1773446400000")),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
+def test_a_file_gives_the_same_articles_however_it_was_saved(read, name, content):
+    assert read(name, content) == ARTICLES
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b'{"title": "Cut sh', "it is not valid JSON"),
+        (b'"A string"', "it is not an object"),
+        (b'{"url": "https://post.example/"}', 'there is no "title", "text" or "html"'),
+        (b'{"title": ["A"]}', '"title" is a list'),
+        (b'{"title": "Caf\xe9"}', "it has bytes that are not UTF-8"),
+        (b'{"title": "A", "published": "31/02/2026"}', '"published" is "31/02/2026", which is not a date'),
+        (b'{"title": "A", "published": "March 2026"}', '"published" is "March 2026", which is not a date'),
+        (b'{"title": "A", "published": "01/02/2026"}', "the day or the month first"),
+        (b'{"title": "A", "published": 46095}', "a spreadsheet's day number"),
+        (b'{"title": "A", "published": "2 March 2026 10:00 XYZ"}', "time zone XYZ is not known"),
+        (b'{"title": "' + b"x" * 10_001 + b'"}', "the limit is 10,000"),
+        (b'{"title": ' + b"[" * 100_000, "it is not valid JSON"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+@pytest.mark.parametrize("position", [0, 1])
+def test_a_bad_line_is_named_with_its_cause_and_costs_only_itself(read, line, cause, position):
+    lines = JSONL.encode().splitlines()
+    lines.insert(position, line)
+    found = read("a.jsonl", b"\n".join(lines))
+    message = found.pop(position)
+    assert message.startswith(f"a.jsonl line {position + 1}: ") and cause in message
+    assert found == ARTICLES
+
+
+def test_a_csv_row_with_an_unquoted_comma_is_named_by_its_line_in_the_file(read):
+    *good, message = read("a.csv", CSV + "c,Dams, bridges and roads,Text,2026-03-14\n")
+    assert good == ARTICLES
+    assert message.startswith("a.csv line 5: it has 5 cells, and the header has 4.")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "headline,body\nA,B\n", 'no CSV header with "title"'),
+        ("a.csv", "title,Title\nA,B\n", 'two columns are called "title"'),
+        ("a.csv", 'title,text\nA,"Open\nB,Text\n', "line 2: a quote is never closed"),
+        ("a.xlsx", b"PK\x03\x04....", "it is a workbook"),
+        ("a.opml", "<opml><body/></opml>", "backstory add"),
+        ("a.html", page(), "backstory label"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 7 else "",
+)
+def test_a_file_of_the_wrong_kind_is_refused_with_its_cause(read, name, content, cause):
+    [message] = read(name, content)
+    assert message.startswith(name) and cause in message
+
+
+def test_a_gzip_file_that_is_cut_short_keeps_its_whole_lines(read):
+    *good, message = read("a.jsonl.gz", gzip.compress(JSONL.encode())[:-6])
+    assert good == ARTICLES and "cut short" in message
+
+
+def test_a_line_past_the_limit_is_refused_without_being_read_whole(read, monkeypatch):
+    monkeypatch.setattr(records, "LARGEST_RECORD", 1024 * 1024)
+    *good, message = read("a.jsonl.gz", gzip.compress(JSONL.encode() + b"x" * 2_000_000))
+    assert good == ARTICLES and "longer than the limit of 1 MB" in message
+
+
+def test_a_missing_file_is_named():
+    assert [str(error) for error in read_articles("nowhere.jsonl")] == ["nowhere.jsonl: No such file or directory."]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_page_or_plain_text_can_be_one_article(read, encoding):
+    text = "[Updated] The café, with its “title”,\r\nopened."
+    assert read("note.txt", text.encode(encoding), prose=True) == [Article(text=text.replace("\r", ""))]
+    assert read("saved", page("Café opens").encode(encoding), prose=True) == [
+        Article(None, "Café opens", "\n".join(DAM))
+    ]
