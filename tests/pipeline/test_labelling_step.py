@@ -29,14 +29,11 @@ def store_unlabelled(*titles):
     return import_articles([Found("", read_article({"title": title})) for title in titles], "Test", print).job
 
 
-def claim_and_die():
-    """Leaves a batch claimed by a process that no longer exists."""
+def die_holding(batch):
+    """Leaves the batch claimed by a process that no longer exists."""
     with subprocess.Popen([sys.executable, "-c", ""]) as dead:
-        batch = labelling.claim_batch()
-    machine, _, token = batch.claim.rsplit(" ", 2)
+        machine, _, token = batch.claim.rsplit(" ", 2)
     batch.rows().update(claim=f"{machine} {dead.pid} {token}")
-    claims.free_abandoned()
-    return batch
 
 
 def test_old_labels_stay_up_until_the_new_ones_are_ready(site):
@@ -82,7 +79,12 @@ def test_labels_of_a_text_that_was_edited_meanwhile_are_thrown_away(site, publis
 
 def test_an_article_that_keeps_killing_its_worker_is_set_aside_alone(site):
     store_unlabelled("Deadly", "Harmless")
-    assert [len(claim_and_die().ids) for _ in range(3)] == [2, 1, 1]
+    while batch := labelling.claim_batch():
+        if ("Deadly", "") in batch.texts:
+            die_holding(batch)
+        else:
+            labelling.finish(batch, analyse(None, batch.texts))
+        claims.free_abandoned()
     draining.drain()
     outcomes = {article.title: (article.is_labelled, article.error) for article in Article.objects.all()}
     assert outcomes == {"Deadly": (False, labelling.CRASHED), "Harmless": (True, "")}

@@ -109,7 +109,8 @@ def test_atom_gives_absolute_links_plain_text_and_the_first_date():
         <entry xml:base="march/"><id>tag:post,1</id><title type="html">Dam &lt;b>opens&lt;/b></title>
         <link rel="replies" href="/comments"/><link href="dam"/><category term="Opinion"/>
         <published>2026-03-02T12:00:00Z</published><updated>2026-03-05T12:00:00Z</updated><summary>Short.</summary>
-        <content type="html">&lt;p>One&lt;img src="dam.jpg">&lt;/p>&lt;script>steal()&lt;/script>&lt;p>Two&lt;/p></content>
+        <content type="html">&lt;p>One&lt;img src="dam.jpg">&lt;/p>&lt;script>steal()&lt;/script>
+        &lt;p>Two&lt;/p></content>
         </entry></feed>"""
     )
     assert (article.title, article.text, article.publisher) == ("Dam opens", "One\nTwo", "Valley Post")
