@@ -8,6 +8,7 @@ from aggregator.admin import accounts, articles, sources, status, tags
 __all__ = ["accounts", "articles", "sources", "status", "tags"]
 
 admin.site.site_header = admin.site.site_title = "Backstory admin"
+admin.site.enable_nav_sidebar = False
 admin.site.index_title = "Overview"
 admin.site.index_template = "admin/overview.html"
 

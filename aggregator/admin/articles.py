@@ -14,6 +14,7 @@ from aggregator.admin.editors import EditorsAdmin
 from aggregator.admin.status import start_job
 from aggregator.linking.search import search
 from aggregator.models import Article
+from aggregator.web.templatetags import when
 
 MOST_FOUND = 500
 
@@ -27,11 +28,11 @@ class ArticleForm(forms.ModelForm):
 
 @admin.register(Article)
 class ArticleAdmin(EditorsAdmin):
-    list_display = ["headline", "publisher", "date", "category", "stage", "model_version", "problem"]
+    list_display = ["headline", "publisher", "dated", "category", "stage", "model_version", "problem"]
     list_filter = ["stage", filters.ByError, "category", filters.ByModelVersion, filters.BySource]
     list_select_related = ["publisher"]
     ordering = ["-date", "-id"]
-    sortable_by = ["date"]
+    sortable_by = ["dated"]
     search_fields = ["title"]
     search_help_text = f"Searches as the site does, and gives the best {MOST_FOUND}. An imported id finds its article."
     actions = ["scrape_again", "label_again", "link_again"]
@@ -62,6 +63,10 @@ class ArticleAdmin(EditorsAdmin):
 
     def headline(self, article: Article) -> str:
         return Truncator(str(article)).chars(90)
+
+    @admin.display(description="date", ordering="date")
+    def dated(self, article: Article) -> str:
+        return when(article.date)
 
     def problem(self, article: Article) -> str:
         return Truncator(article.error or article.scrape_note).chars(80)

@@ -94,7 +94,7 @@ class Selection:
 
     @property
     def title(self) -> str:
-        parts = [self.q and f"“{self.q}”", self.category, *self.tags, self.publisher]
+        parts = [self.q and f"Search: {self.q}", self.category, *self.tags, self.publisher]
         return " · ".join(str(part) for part in parts if part) or "Latest"
 
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import reduce
 from operator import or_
 
@@ -11,8 +11,7 @@ from django.db.models import Q
 
 from aggregator.models import Article, ArticleTag, Tag
 
-PER_TAG = 50  # only a tag's nearest articles are looked at, so a common tag costs no more than a rare one
-LOOK_AHEAD = timedelta(days=2)
+EACH_WAY = 25  # only a tag's nearest articles are looked at, so a common tag costs no more than a rare one
 MAIN = 2  # one shared tag is enough only if it is among the first of both articles
 
 
@@ -29,8 +28,9 @@ def similar_articles(tags: list[Tag], date: datetime, leave_out: int | None = No
     """
     if not tags:
         return []
-    nearest = ArticleTag.objects.filter(date__lte=date + LOOK_AHEAD).order_by("-date", "-article")
-    among = reduce(or_, (Q(pk__in=nearest.filter(tag=tag).values("pk")[:PER_TAG]) for tag in tags))
+    before = ArticleTag.objects.filter(date__lte=date).order_by("-date", "-article").values("pk")
+    after = ArticleTag.objects.filter(date__gt=date).order_by("date", "article").values("pk")
+    among = reduce(or_, (Q(pk__in=side.filter(tag=tag)[:EACH_WAY]) for tag in tags for side in (before, after)))
     rows = list(ArticleTag.objects.filter(among).values_list("article", "article__placement__copy_of", "tag", "rank"))
     frequency = Counter(tag for _, _, tag, _ in rows)
     place = {tag.pk: index for index, tag in enumerate(tags)}

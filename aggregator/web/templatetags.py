@@ -1,7 +1,7 @@
 """Filters and tags of the site's templates."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
 from django import template
@@ -17,23 +17,41 @@ from aggregator.models import Interest
 
 register = template.Library()
 
-SENTENCE_END = re.compile(r".*[a-z0-9)]{4}[.?!][”’\"]?")  # four characters, so not "Mr." or "U.S."
+SENTENCE_END = re.compile(r".*[a-z0-9)]{3}[.?!][”’\"]?")  # not "Mr.", "Mrs." or "U.S."
+
+
+def _has_time_of_day(moment: datetime) -> bool:
+    """A date that came without one is stored as midnight UTC, and is the same day in every zone."""
+    return moment.astimezone(UTC).time() != time.min
+
+
+def _local(moment: datetime) -> datetime:
+    return timezone.localtime(moment, None if _has_time_of_day(moment) else UTC)
+
+
+def _time_element(moment: datetime, words: str) -> SafeString:
+    return format_html('<time datetime="{}">{}</time>', _local(moment).isoformat(), words)
 
 
 @register.filter
-def when(moment: datetime | None) -> str:
-    """A <time> that says "3 hours ago" within a day, and otherwise the date."""
-    if moment is None:
-        return ""
-    local, age = timezone.localtime(moment), timezone.now() - moment
-    if not timedelta() <= age < timedelta(days=1):
-        words = format_date(local, "j M" if local.year == timezone.localdate().year else "j M Y")
-    elif hours := age.seconds // 3600:
-        words = f"{hours} hour{'s' if hours > 1 else ''} ago"
-    else:
-        words = f"{age.seconds // 60} min ago" if age.seconds >= 60 else "just now"
-    exactly = format_date(local, "j F Y, H:i T")
-    return format_html('<time datetime="{}" title="{}">{}</time>', local.isoformat(), exactly, words)
+def day(moment: datetime) -> SafeString:
+    return _time_element(moment, format_date(_local(moment), "j M Y"))
+
+
+@register.filter
+def exactly(moment: datetime) -> SafeString:
+    return _time_element(moment, format_date(_local(moment), "j M Y, H:i T" if _has_time_of_day(moment) else "j M Y"))
+
+
+@register.filter
+def when(moment: datetime) -> SafeString:
+    """Says "3 hours ago" within a day, and otherwise the date."""
+    age = timezone.now() - moment
+    if not (timedelta() <= age < timedelta(days=1) and _has_time_of_day(moment)):
+        return day(moment)
+    if hours := age.seconds // 3600:
+        return _time_element(moment, f"{hours} hour{'s' if hours > 1 else ''} ago")
+    return _time_element(moment, f"{age.seconds // 60} min ago" if age.seconds >= 60 else "just now")
 
 
 @register.filter
@@ -42,13 +60,13 @@ def soon(moment: datetime) -> str:
 
 
 @register.filter
-def opening(text: str, words: int | str) -> str:
+def opening(text: str, words: int) -> str:
     """As many whole sentences as fit in about so many words, or else that many words."""
-    kept = text.split()[: int(words or 45) * 5 // 4]
+    kept = text.split()[: words * 5 // 4]
     ends = [index for index, word in enumerate(kept, 1) if index > 8 and SENTENCE_END.fullmatch(word)]
     if ends or len(kept) == len(text.split()):
         return " ".join(kept[: ends[-1]] if ends else kept)
-    return " ".join(kept[: int(words or 45)]).rstrip(",;:") + "…"
+    return " ".join(kept[:words]).rstrip(",;:") + "…"
 
 
 @register.filter

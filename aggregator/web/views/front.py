@@ -38,6 +38,14 @@ def _other_accounts(card: Card) -> list[Article]:
     return list(newest.values())[1:4]
 
 
+def _just_in(request: HttpRequest) -> list[Card]:
+    """The newest articles, one to a story."""
+    newest: dict[int, int] = {}
+    for pk, story in newest_articles().values_list("pk", "placement__story")[: 5 * LATEST]:
+        newest.setdefault(story or -pk, pk)
+    return cards_for(request, list(newest.values())[:LATEST])
+
+
 def front(request: HttpRequest) -> HttpResponse:
     top, sections = ranking.front_page(recent_stories(SPAN)[0], TOP, PER_SECTION)
     leads = [story.lead for stories in (top, *sections.values()) for story in stories]
@@ -50,7 +58,7 @@ def front(request: HttpRequest) -> HttpResponse:
     context = {
         "top": leading,
         "sections": [(name, cards_of(sections[name])) for name in CATEGORIES if sections.get(name)],
-        "latest": cards_for(request, newest_articles().values_list("pk", flat=True)[:LATEST]),
+        "latest": _just_in(request),
         "has_sources": Source.objects.exists,
         "last_arrival": last_arrival(),
         "feed": feed_href(request, Selection()),

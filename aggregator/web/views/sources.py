@@ -82,7 +82,7 @@ def import_opml(request: HttpRequest) -> HttpResponse:
     return redirect("sources")
 
 
-@for_insiders
+@for_administrators
 def export_opml(request: HttpRequest) -> HttpResponse:
     download = {"Content-Disposition": 'attachment; filename="backstory.opml"'}
     return HttpResponse(write_opml(Source.objects.order_by("pk")), "text/x-opml; charset=utf-8", headers=download)

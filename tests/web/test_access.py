@@ -1,0 +1,165 @@
+import os
+import re
+import runpy
+import subprocess
+import sys
+
+import pytest
+from django.apps import apps
+from django.contrib.auth.models import User
+from django.urls import URLPattern, get_resolver
+
+from aggregator.models import Source
+
+PASSWORD = "a long enough phrase"
+END_OF_TEXT = "could dock within two days"  # of the article on the ceasefire
+
+
+def addresses(article, patterns=None, prefix="/"):
+    """Every address outside Django's own admin pages, so that a view added later is checked too."""
+    for entry in patterns or get_resolver().url_patterns:
+        route = prefix + str(entry.pattern)
+        if isinstance(entry, URLPattern):
+            number = article.placement.story_id if "story" in route else 1 if "sources" in route else article.pk
+            route = re.sub(r"<int:\w+>", str(number), route)
+            yield re.sub(r"<[^>]+>", article.tag_rows.first().tag.slug, route)
+        elif entry.namespace != "admin":
+            yield from addresses(article, entry.url_patterns, route)
+
+
+def everything(leaving=()):
+    models = [model for model in apps.get_app_config("aggregator").get_models() if model.__name__ not in leaving]
+    return {model: list(model.objects.order_by("pk").values_list()) for model in [*models, User]}
+
+
+def post_everywhere(who, article):
+    tag, other = (row.tag for row in article.tag_rows.all()[:2])
+    fields = {"category": "Sports", "name": "Zither", "tag": tag.slug, "into": other.name, "step": "label"}
+    fields |= {"article": article.pk, "other": "1", "saved": "on", "subject": "category:US", "stance": "follow"}
+    for address in addresses(article):
+        if address != "/logout/":
+            assert who.send(address, follow=False, url="http://127.0.0.1:9/", **fields).status_code < 500
+
+
+def test_without_an_account_nothing_can_be_changed_even_on_localhost(news, visitor):
+    Source.objects.create(pk=1, url="http://127.0.0.1:9/feed")
+    before = everything()
+    post_everywhere(visitor, news("Karsovia and rebels"))
+    assert everything() == before
+
+
+def test_a_reader_can_change_only_what_is_their_own(news, reader):
+    Source.objects.create(pk=1, url="http://127.0.0.1:9/feed")
+    own = ("Reader", "Mark", "Interest", "ApiToken")
+    before = everything(own)
+    post_everywhere(reader, news("Karsovia and rebels"))
+    assert everything(own) == before
+
+
+def test_an_editor_cannot_change_sources_or_invite(editor):
+    assert editor.send("/sources/starter/").status_code == 403
+    assert editor.send("/admin/aggregator/invitation/add/", role="administrator").status_code == 403
+    assert editor.send("/admin/status/reprocess/", step="scrape").status_code == 403
+    assert not Source.objects.exists()
+
+
+@pytest.mark.parametrize("address", ["/sources/starter/", "/login/", "/admin/login/", "/label/"])
+def test_a_form_sent_from_another_site_is_refused(administrator, address):
+    assert "came from another site" in administrator.post(address, {"text": "x"}).content.decode()
+    administrator.cookies["backstory_csrf"] = token = "t" * 32
+    foreign = administrator.post(address, {"csrfmiddlewaretoken": token}, headers={"origin": "http://localhost:9"})
+    assert foreign.status_code == 403
+
+
+def test_a_local_site_does_not_answer_to_a_name_rebound_to_it(news, visitor):
+    for address in ("/", "/api/v1/articles", "/feed/"):
+        response = visitor.get(address, headers={"host": "rebound.example"})
+        assert response.status_code == 400 and b"Velmar" not in response.content
+
+
+def test_a_local_site_behind_another_server_trusts_no_other_machine(news, visitor):
+    assert visitor.get("/", REMOTE_ADDR="192.0.2.7").url == "/login/?next=/"
+
+
+def test_a_public_site_shows_nothing_without_an_account(news, public, visitor, reader):
+    article = news("Karsovia and rebels")
+    answered = {address for address in addresses(article) if visitor.get(address).status_code == 200}
+    assert answered == {"/login/", "/admin/login/", "/healthz", "/api/v1/openapi.json"}
+    assert END_OF_TEXT in reader.open(article.get_absolute_url()).text
+
+
+def test_an_open_site_gives_visitors_labels_and_an_excerpt_but_never_the_full_text(news, public, visitor):
+    public.SITE_IS_OPEN = True
+    article = news("Karsovia and rebels")
+    page = visitor.open(article.get_absolute_url())
+    assert "signed a ceasefire agreement in Geneva" in page.text and page.under("Tags")
+    for address in addresses(article):
+        assert END_OF_TEXT not in re.sub("<.*?>", "", visitor.get(address, {"q": "dock grain"}).content.decode())
+    assert visitor.open("/label/").path == visitor.open("/sources/").path == "/login/"
+
+
+@pytest.mark.parametrize("address", ["/login/", "/admin/login/"])
+def test_guessing_a_password_is_stopped_after_five_tries(administrator, visitor, address):
+    for _ in range(5):
+        assert visitor.send(address, username="ada", password="guess").status_code == 200
+    refused = visitor.send(address, username="ada", password=PASSWORD)
+    assert refused.status_code == 429 and 0 < int(refused["Retry-After"]) <= 900
+    assert visitor.open("/account/").path == "/login/"
+
+
+def test_a_strangers_guesses_do_not_lock_the_owner_out(administrator, person):
+    stranger = person()
+    stranger.defaults["REMOTE_ADDR"] = "192.0.2.7"
+    for _ in range(8):
+        stranger.send("/login/", username="ada", password="guess")
+    assert person().submit("/login/", username="ada", password=PASSWORD, next="/account/").path == "/account/"
+
+
+@pytest.mark.parametrize("elsewhere", ["https://other.example/", "//other.example", "/\\other.example", "javascript:x"])
+def test_no_form_redirects_to_another_site(administrator, visitor, elsewhere):
+    assert visitor.send("/login/", follow=False, username="ada", password=PASSWORD, next=elsewhere).url == "/"
+    fields = {"csrfmiddlewaretoken": visitor.cookies["backstory_csrf"].value}
+    assert visitor.post("/interests/set/", fields, headers={"referer": elsewhere}).url == "/"
+
+
+def test_a_request_over_five_megabytes_is_refused_in_plain_words(visitor):
+    response = visitor.send("/label/", text="word " * 1_100_000)
+    assert response.status_code == 413 and b"up to 5 MB" in response.content
+
+
+def test_pages_allow_no_inline_or_foreign_script_and_stay_out_of_shared_caches(administrator):
+    for address in ("/", "/admin/", "/nothing/", "/login/"):
+        response = administrator.get(address)
+        assert "default-src 'none'; script-src 'self'; style-src 'self';" in response["Content-Security-Policy"]
+        assert "private" in response["Cache-Control"]
+
+
+def settings_under(**environment):
+    """Reads the settings afresh, as a server started in this environment would."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in environment.items():
+            patch.setenv(name, value)
+        return runpy.run_module("aggregator.web.settings")
+
+
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+@pytest.mark.parametrize(
+    ("environment", "local"),
+    [
+        ({}, True),
+        ({"BACKSTORY_HOST": "::1"}, True),
+        ({"BACKSTORY_HOST": "0.0.0.0"}, False),
+        ({"BACKSTORY_HOST": ""}, False),
+        ({"BACKSTORY_URL": "https://news.example.org"}, False),
+    ],
+)
+def test_a_site_is_local_only_on_loopback_with_no_public_address(environment, local):
+    assert settings_under(**environment)["SITE_IS_LOCAL"] is local
+
+
+def test_a_site_with_a_public_address_passes_djangos_deployment_checks():
+    environment = os.environ | {"BACKSTORY_URL": "https://news.example.org"}
+    del environment["DJANGO_ALLOW_ASYNC_UNSAFE"]
+    command = [sys.executable, "-m", "aggregator", "check", "--deploy", "--fail-level", "WARNING"]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.stdout.strip() == "System check identified no issues (0 silenced).", done.stderr

@@ -1,0 +1,98 @@
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from aggregator.models import Article, Listing, Source, Stage
+from aggregator.pipeline.draining import drain
+
+ARTICLES = "/admin/aggregator/article/"
+
+
+def listed(who, **filters):
+    return who.open(ARTICLES, **filters).texts("//th[@class='field-headline']")
+
+
+def test_articles_are_filtered_by_stage_error_source_category_and_model_version(news, editor):
+    article, source = news("How to make"), Source.objects.create(url="http://127.0.0.1:9/feed", title="Post")
+    Article.objects.filter(category="US").update(category="World")
+    Article.objects.filter(pk=article.pk).update(stage=Stage.SCRAPED, error="Oh", category="US", model_version="old")
+    Listing.objects.create(source=source, article=article)
+    offered = editor.open(ARTICLES).tree.xpath("//*[@id='changelist-filter']//a/@href")
+    for name, value in {
+        "stage__exact": 10,
+        "error": "aside",
+        "source": source.pk,
+        "category__exact": "US",
+        "version": "old",
+    }.items():
+        assert f"?{name}={value}" in offered
+        assert listed(editor, **{name: value}) == [article.title]
+    assert listed(editor, q="lentil") == [article.title]
+
+
+@pytest.mark.parametrize("action", ["scrape_again", "label_again", "link_again"])
+def test_a_selection_is_reprocessed_with_progress_while_its_labels_stay_up(news, editor, action):
+    article = news("Eastport Rovers win")
+    status = editor.submit(ARTICLES, action=action, _selected_action=[article.pk, news("How to make").pk])
+    assert status.path == "/admin/status/" and "0 of 2" in status.text
+    assert editor.open(article.get_absolute_url()).under("Category")[0] == "Sports"
+    drain()
+    assert "2 of 2" in editor.open("/admin/status/").text
+
+
+def test_everything_can_be_reprocessed(news, administrator):
+    status = administrator.submit("/admin/status/reprocess/", step="link")
+    assert "0 of 50" in status.text
+    assert status.texts("//div[@id='progress']/table[1]//tr[3]/td") == ["50", "0"]
+
+
+def test_the_admin_offers_to_relabel_only_what_an_older_model_labelled(news, administrator):
+    assert "older model" not in administrator.open("/admin/").text
+    Article.objects.filter(title__contains="Voltara").update(model_version="old")
+    assert "4 articles were labelled by an older model" in administrator.open("/admin/").text
+    assert "0 of 4" in administrator.submit("/admin/status/reprocess/", step="label", outdated="yes").text
+    drain()
+    assert not Article.objects.filter(model_version="old")
+
+
+def test_the_status_page_counts_failures_by_stage_and_links_to_them(news, administrator):
+    Article.objects.filter(title__contains="Voltara").update(stage=Stage.SCRAPED, error="It crashed.")
+    status = administrator.open("/admin/status/")
+    assert status.texts("//div[@id='progress']/table[1]//tr[2]/td") == ["0", "4"]
+    failed = administrator.open(status.tree.xpath("//div[@id='progress']/table[1]//tr[2]//a/@href")[0])
+    assert failed.texts("//td[@class='field-problem']") == ["It crashed."] * 4
+
+
+def test_a_category_changed_in_the_admin_is_a_correction(news, editor):
+    article = news("Eastport Rovers win")
+    editor.send(f"{ARTICLES}{article.pk}/change/", category="Business")
+    correction = Article.objects.get(pk=article.pk).category_correction
+    assert (correction.category, correction.editor) == ("Business", editor.user)
+    assert article.title in editor.open("/category/business/").headlines
+
+
+def test_an_administrator_deletes_an_article_that_has_labels_links_and_marks(news, administrator):
+    article = news("Voltara sold")
+    administrator.open(article.get_absolute_url())
+    administrator.send(f"{ARTICLES}{article.pk}/delete/", post="yes")
+    assert administrator.get(article.get_absolute_url()).status_code == 404
+    assert len(administrator.open("/search/", q="Voltara").headlines) == 3
+
+
+@pytest.mark.parametrize(("role", "staff"), [("reader", False), ("editor", True)])
+def test_an_invitation_makes_one_account_with_its_role(administrator, public, person, role, staff):
+    (link,) = administrator.submit("/admin/aggregator/invitation/add/", role=role).texts("//code")
+    password = {"password1": "correct horse battery", "password2": "correct horse battery"}
+    assert "Welcome, nell" in person().submit(link, username="nell", **password).text
+    assert User.objects.filter(username="nell", is_staff=staff, is_superuser=False).exists()
+    assert person().send(link, username="eve", **password).status_code == 404
+
+
+def test_healthz_and_the_admin_tell_when_labelling_has_stalled(waiting, visitor, administrator):
+    assert visitor.get("/healthz").json() == {"ok": True, "problems": []}
+    Article.objects.update(due_at=timezone.now() - timedelta(hours=3))
+    stalled = visitor.get("/healthz")
+    assert stalled.status_code == 503
+    assert stalled.json()["problems"][0] in administrator.open("/admin/").text

@@ -1,0 +1,160 @@
+"""The main journeys, in Chromium."""
+
+import re
+
+import pytest
+from axe_playwright_python.base import AXE_SCRIPT
+from playwright.sync_api import expect, sync_playwright
+
+from aggregator.models import Article, Source
+from aggregator.pipeline import jobs
+from aggregator.pipeline.draining import drain
+from aggregator.web.accounts import setup_path
+
+pytestmark = pytest.mark.django_db(transaction=True)
+PHONE = {"width": 360, "height": 740}
+
+
+@pytest.fixture(scope="module")
+def chromium(program):
+    path = program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def browse(chromium, live_server):
+    """Opens a tab, signed in as a person if one is given. Any script error or refused resource fails the test."""
+    contexts, complaints = [], []
+
+    def open_tab(person=None, **options):
+        contexts.append(context := chromium.new_context(base_url=live_server.url, **options))
+        context.route(re.compile(r"^https?://(?!localhost|127\.)"), lambda route: route.abort())
+        if person:
+            session = person.cookies["backstory_session"]
+            context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: complaints.append(str(error)))
+        tab.on("console", lambda line: "Content Security Policy" in line.text and complaints.append(line.text))
+        return tab
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+    assert complaints == []
+
+
+def test_from_first_start_to_a_personal_feed_on_a_phone(news, browse):
+    tab = browse(viewport=PHONE)
+    tab.goto(setup_path())
+    tab.get_by_label("Username").fill("ada")
+    for field in tab.get_by_label("Password").all():
+        field.fill("correct horse battery")
+    tab.get_by_role("button", name="Make my account").click()
+    tab.get_by_role("link", name="For you").click()
+    tab.get_by_role("checkbox", name="Sports").check()
+    tab.get_by_role("button", name="Follow these").click()
+    first = tab.locator(".card").first
+    expect(first).to_contain_text("Because you follow Sports")
+    first.locator(".headline a").click()
+    expect(tab.locator("#background")).to_contain_text("Eastport Rovers stun champions")
+    tab.get_by_role("button", name="Start with 30 major publishers").click()
+    expect(tab.get_by_role("heading", name="Fetching the first articles")).to_be_visible()
+    assert Source.objects.count() == 30
+
+
+def test_an_unlabelled_article_fills_in_without_a_reload(waiting, browse):
+    tab, loads = browse(), []
+    tab.on("domcontentloaded", loads.append)
+    tab.goto(waiting.get_absolute_url())
+    expect(tab.get_by_role("complementary")).to_contain_text("Sports", timeout=60_000)
+    drain()
+    expect(tab.locator("#background")).to_contain_text("Nothing earlier", timeout=30_000)
+    assert len(loads) == 1
+
+
+def test_the_keyboard_moves_saves_opens_searches_and_helps(news, reader, browse):
+    tab = browse(reader)
+    tab.goto("/latest/")
+    second = tab.locator(".card").nth(1)
+    headline = second.locator(".headline").inner_text()
+    for key in "jjjks":
+        tab.keyboard.press(key)
+    expect(second.get_by_role("button", name="Save")).to_have_attribute("aria-pressed", "true")
+    assert reader.open("/saved/").headlines == [headline]
+    tab.keyboard.press("?")
+    expect(tab.get_by_role("dialog")).to_be_visible()
+    tab.keyboard.press("Escape")
+    tab.keyboard.press("o")
+    expect(tab.locator("h1")).to_have_text(headline)
+    tab.wait_for_load_state()
+    tab.keyboard.type("/cooks job\n")
+    expect(tab).to_have_url(re.compile(r"/search/\?q=cooks\+job$"))
+
+
+def test_new_arrivals_are_announced_without_moving_the_page(arrive, browse):
+    tab = browse()
+    tab.clock.install()
+    tab.goto("/")
+    before = tab.locator(".card").first.bounding_box()
+    arrive(title="Dam reopens")
+    tab.clock.fast_forward("01:01")
+    expect(tab.get_by_role("link", name="1 new article")).to_be_visible()
+    assert tab.locator(".card").first.bounding_box() == before
+
+
+def test_dark_mode_follows_the_device_until_the_reader_switches_it(db, browse):
+    tab = browse(color_scheme="dark")
+    tab.goto("/")
+    expect(tab.locator("body")).to_have_css("background-color", "rgb(22, 23, 26)")
+    tab.get_by_role("button", name="Dark or light").click()
+    tab.reload()
+    expect(tab.locator("body")).to_have_css("background-color", "rgb(251, 249, 244)")
+
+
+def test_reading_and_searching_work_without_scripts(news, browse):
+    tab = browse(java_script_enabled=False)
+    tab.goto("/")
+    tab.get_by_role("searchbox").fill("lentil")
+    tab.keyboard.press("Enter")
+    tab.get_by_role("link", name="How to make a proper lentil soup").click()
+    expect(tab.locator(".text")).to_contain_text("Squeeze in a whole lemon")
+
+
+def test_pictures_load_with_no_referrer_and_a_broken_one_leaves_no_hole(news, publisher, browse):
+    article = news("How to make")
+    Article.objects.filter(pk=article.pk).update(image_url=f"{publisher.url}/gone.jpg")
+    tab = browse()
+    with tab.expect_request("**/gone.jpg") as picture:
+        tab.goto(article.get_absolute_url())
+    assert not picture.value.headers.get("referer")
+    expect(tab.locator("img")).to_have_count(0)
+
+
+def test_the_status_page_shows_a_job_finish_without_a_reload(news, administrator, browse):
+    jobs.reprocess(Article.objects.filter(title__contains="Voltara"), "link")
+    tab = browse(administrator)
+    tab.goto("/admin/status/")
+    expect(tab.locator("#progress")).to_contain_text("0 of 4")
+    drain()
+    expect(tab.locator("#progress")).to_contain_text("4 of 4", timeout=15_000)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways_on_a_phone(news, administrator, browse, scheme):
+    article = news("Kestrel Motors agrees")
+    Article.objects.filter(pk=article.pk).update(title=f"{article.title} {'W' * 60}")
+    Source.objects.create(url=f"http://127.0.0.1:9/{'feed' * 30}", error="It does not answer.")
+    administrator.send("/interests/set/", subject="category:Business", stance="follow")
+    addresses = [article.get_absolute_url(), "/sources/", "/search/?q=Voltara&category=business"]
+    if scheme == "light":
+        addresses += ["/", f"/story/{article.placement.story_id}/", "/for-you/", "/interests/", "/account/", "/label/"]
+    tab = browse(administrator, viewport=PHONE, color_scheme=scheme)
+    for address in addresses:
+        tab.goto(address)
+        assert tab.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], address
+        tab.evaluate(AXE_SCRIPT)
+        faults = tab.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+        assert [(f["id"], f["nodes"][0]["html"]) for f in faults if f["impact"] in ("serious", "critical")] == [], (
+            address
+        )

@@ -1,0 +1,79 @@
+from itertools import count
+
+import pytest
+
+from aggregator.models import Article, Placement
+from aggregator.web.ranking import Candidate, front_page, personal_feed
+
+numbers = count()
+
+
+def story(category="World", publisher="busy", age_days=0.0, **more):
+    number = next(numbers)
+    return Candidate(number, number, category, publisher, age_days, **more)
+
+
+def test_each_story_has_one_card_with_its_category_tags_and_number_of_publishers(news, visitor):
+    front = visitor.open("/")
+    shown = Placement.objects.filter(article__title__in=front.headlines)
+    assert len({placement.story_id for placement in shown}) == len(front.headlines)
+    lead = shown.get(article__title=front.headlines[0])
+    assert lead.story.viewpoints > 1
+    card = front.texts("//div[@class='splash']/article//a")
+    assert {lead.article.category, f"{lead.story.viewpoints} publishers"} <= set(card)
+    assert lead.article.tag_rows.get(rank=0).tag.name in card
+    assert "Kiprotai breaks marathon course record" in front.text  # which has one source
+
+
+def test_a_widely_covered_story_leads_a_newer_one_until_it_is_days_old():
+    lone, wide, stale = story(), story(age_days=0.4, viewpoints=6, size=8), story(age_days=4, viewpoints=6, size=8)
+    assert front_page([lone, stale, wide], top=3, per_section=0)[0] == [wide, lone, stale]
+
+
+def test_a_busy_feed_cannot_drown_a_quiet_one():
+    quiet = story(publisher="quiet", age_days=1)
+    top, _ = front_page([*(story(age_days=n / 5000) for n in range(1000)), quiet], top=8, per_section=4)
+    assert quiet in top
+
+
+def test_a_story_is_in_the_top_or_in_its_section_and_never_both():
+    stories = [story("Sports", age_days=age) for age in (0, 1, 2)]
+    assert front_page(stories, top=1, per_section=4) == (stories[:1], {"Sports": stories[1:]})
+
+
+@pytest.mark.parametrize(("percent", "places"), [(20, [2, 7, 12, 17]), (10, [4, 14]), (0, [])])
+def test_the_share_from_outside_is_exact_and_evenly_spread(percent, places):
+    liked, others = [story("Sports") for _ in range(30)], [story() for _ in range(30)]
+    feed = personal_feed(liked + others, {each.story: 1.0 for each in liked}, percent, length=20)
+    assert [place for place, each in enumerate(feed) if each in others] == places
+
+
+def test_the_share_from_outside_is_the_most_important_news_and_nothing_disliked():
+    liked, big, disliked = [story("Sports") for _ in range(9)], story(viewpoints=5), story(viewpoints=9)
+    appeal = {each.story: 1.0 for each in liked} | {disliked.story: -1.0}
+    assert personal_feed([*liked, story(), big, disliked], appeal, 20, length=5)[2] == big
+
+
+def test_new_arrivals_are_counted_from_when_the_page_was_made(site, visitor):
+    site.store([{"id": "a", "title": "Dam opens"}])
+    address = visitor.open("/").tree.xpath("//template/@data-arrivals")[0]
+    assert visitor.get(address).json()["count"] == 0
+    site.store([{"id": "b", "title": "Mill closes"}, {"id": "c", "title": "Port expands"}])
+    assert visitor.get(address).json()["message"] == "2 new articles"
+
+
+def test_a_site_with_nothing_says_how_to_start(visitor):
+    assert visitor.open("/").href("Add a source") == "/sources/"
+
+
+def test_articles_are_on_the_front_page_before_they_are_labelled(waiting, visitor):
+    assert visitor.open("/").headlines == [waiting.title]
+
+
+def test_copies_of_one_wire_text_are_listed_once(news, site, visitor):
+    original = news("Volcano forces")
+    wire = {"title": original.title, "text": original.body.text}
+    site.store([wire | {"id": by, "publisher": by, "published": f"2026-03-01T0{n}:00Z"} for n, by in enumerate("ABC")])
+    assert Article.objects.count() == 3
+    for address in ("/", "/latest/", "/search/?q=volcano"):
+        assert visitor.open(address).headlines == [wire["title"]]
