@@ -46,7 +46,9 @@ def main() -> None:
 
     from aggregator.models import Article
     from aggregator.web import interests
+    from aggregator.web.warming import warm_up
 
+    warm_up()
     print(
         f"{Article.objects.count():,} articles\n\n| Page | CPU, median ms | Slowest ms | Queries |\n|---|---|---|---|"
     )

@@ -25,11 +25,12 @@ class ByError(admin.SimpleListFilter):
         return [("aside", "Set aside"), ("retrying", "To be tried again"), ("page", "Page not read"), ("none", "None")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Article]) -> QuerySet[Article]:
-        failed = queryset.exclude(error="")
+        # As subqueries, the few failures come from their own indexes and not from a walk through every date.
+        failed = queryset.filter(pk__in=Article.objects.exclude(error="").values("pk"))
         choices = {
             "aside": failed.filter(due_at=None),
             "retrying": failed.exclude(due_at=None),
-            "page": queryset.exclude(scrape_note=""),
+            "page": queryset.filter(pk__in=Article.objects.exclude(scrape_note="").values("pk")),
             "none": queryset.filter(error="", scrape_note=""),
         }
         return choices.get(self.value() or "", queryset)

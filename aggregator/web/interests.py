@@ -1,5 +1,6 @@
 """What a reader follows, mutes and has asked more or less of, and the feed that follows from it."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -7,10 +8,10 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 
-from aggregator.models import Article, ArticleEntity, ArticleTag, Entity, Interest, Mark, Publisher, Reader, Tag
-from aggregator.web.marks import read_stories
+from aggregator.models import Article, ArticleEntity, ArticleTag, Entity, Interest, Mark, Publisher, Reader, Story, Tag
+from aggregator.web.marks import marks_on, read_stories
 from aggregator.web.ranking import Candidate, personal_feed
 from aggregator.web.recent import recent_stories
 from labeling.results import CATEGORIES
@@ -18,10 +19,10 @@ from labeling.results import CATEGORIES
 Kind, Stance = Interest.Kind, Interest.Stance
 
 SPAN = timedelta(days=7)
-MAIN = 3  # an article is about its first few tags and entities
-FOLLOWED = {Kind.TOPIC: 3.0, Kind.CATEGORY: 1.5, Kind.PUBLISHER: 1.0}
-PER_VOTE = {Kind.TOPIC: 1.0, Kind.CATEGORY: 0.25, Kind.PUBLISHER: 0.0}
-MOST_VOTES = 3  # no number of clicks outweighs following
+MAIN = 3  # an article is about its first few tags and entities; a follow or mute heeds its other tags too
+FOLLOWED = {Kind.TOPIC: 4.0, Kind.CATEGORY: 3.0, Kind.PUBLISHER: 2.0}
+PER_VOTE = {Kind.TOPIC: 0.5, Kind.CATEGORY: 0.15, Kind.PUBLISHER: 0.0}
+MOST_LEARNED = 1.5  # no number of votes outweighs following
 OUTSIDE = "Important news from outside your interests"
 
 
@@ -68,8 +69,13 @@ def vote(user: User, article: Article, value: int) -> None:
 
 def _weight(interest: Interest) -> float:
     kind = Kind(interest.kind)
-    learned = PER_VOTE[kind] * max(-MOST_VOTES, min(interest.learned, MOST_VOTES))
-    return FOLLOWED[kind] + max(learned, -FOLLOWED[kind] / 2) if interest.stance == Stance.FOLLOW else learned
+    return FOLLOWED[kind] if interest.stance == Stance.FOLLOW else PER_VOTE[kind] * interest.learned
+
+
+def _appeal(matched: list[Interest]) -> float:
+    followed = sum(FOLLOWED[Kind(interest.kind)] for interest in matched if interest.stance == Stance.FOLLOW)
+    learned = sum(PER_VOTE[Kind(interest.kind)] * interest.learned for interest in matched)
+    return followed + MOST_LEARNED * math.tanh(learned / MOST_LEARNED)
 
 
 def _why(matched: list[Interest]) -> str:
@@ -93,17 +99,18 @@ def _matches(interests: list[Interest], pool: list[Candidate], since: datetime) 
     matches: dict[int, set[Interest]] = defaultdict(set)
     tagged = ArticleTag.objects.filter(tag__in=Tag.objects.filter(key__in=topics), date__gte=since)
     named = ArticleEntity.objects.filter(entity__in=Entity.objects.filter(key__in=topics), date__gte=since)
-    for touched, key in (
-        *tagged.values_list("article__placement__story", "tag__key"),
-        *named.filter(rank__lt=MAIN).values_list("article__placement__story", "entity__key"),
+    for touched, key, rank in (
+        *tagged.values_list("article__placement__story", "tag__key", "rank"),
+        *named.filter(rank__lt=MAIN).values_list("article__placement__story", "entity__key", "rank"),
     ):
-        matches[touched].update(topics[key])
+        matches[touched].update(each for each in topics[key] if rank < MAIN or each.stance)
     for story in pool:
         category = known.get((Kind.CATEGORY, story.category))
         publisher = known.get((Kind.PUBLISHER, story.publisher))
         if publisher and publisher.stance == Stance.MUTE and story.viewpoints > 1:
             publisher = None  # muting one publisher must not hide what others report too
-        matches[story.story].update(interest for interest in (category, publisher) if interest)
+        for interest in filter(None, (category, publisher)):
+            matches[story.story].add(interest)
     return {story: sorted(matched, key=lambda interest: interest.pk) for story, matched in matches.items()}
 
 
@@ -113,14 +120,15 @@ def feed_for(reader: Reader, length: int) -> list[Pick]:
     if since is None:
         return []
     matches = _matches(list(reader.user.interests.all()), pool, since)
-    marks = reader.user.marks.filter(article__date__gte=since - SPAN)
-    touched = dict(marks.order_by("-vote").values_list("article__placement__story", "vote"))
-    hidden = {story for story, has_news in read_stories(reader.user, list(touched)).items() if not has_news}
-    hidden |= {story for story, value in touched.items() if value < 0}
+    older = [story.story for story in pool if story.age_days >= SPAN.days]
+    in_pool = Story.objects.filter(Q(last_published__gte=since) | Q(pk__in=older)).values_list("pk", flat=True)
+    votes = list(marks_on(reader.user, in_pool).values_list("article__placement__story", "vote"))
+    read = read_stories(reader.user, [story for story, _ in votes if story])
+    hidden = {story for story, value in votes if value < 0} | {story for story, news in read.items() if not news}
     hidden |= {story for story, matched in matches.items() if any(i.stance == Stance.MUTE for i in matched)}
-    appeal = {story: sum(map(_weight, matched)) for story, matched in matches.items()}
+    appeal = {story: _appeal(matched) for story, matched in matches.items()}
     feed = personal_feed([story for story in pool if story.story not in hidden], appeal, reader.outside_percent, length)
-    return [Pick(story, _why(matches[story.story]) if appeal[story.story] > 0 else OUTSIDE) for story in feed]
+    return [Pick(story, _why(matches[story.story]) if appeal.get(story.story, 0) > 0 else OUTSIDE) for story in feed]
 
 
 def export(reader: Reader) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """What a reader has read and saved."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Max
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from aggregator.models import Article, Mark, Placement
@@ -20,6 +21,11 @@ def _set(user: User, article: Article, **fields: Any) -> None:
     )
 
 
+def marks_on(user: User, story_ids: Iterable[int | None]) -> QuerySet[Mark]:
+    """Looked up from the stories' side, so that it costs no more for someone who has read for years."""
+    return Mark.objects.filter(user=user, article__in=Placement.objects.filter(story__in=story_ids).values("pk"))
+
+
 def set_saved(user: User, article: Article, saved: bool) -> None:
     _set(user, article, saved_at=timezone.now() if saved else None)
 
@@ -28,8 +34,7 @@ def set_read(user: User, article: Article, read: bool) -> None:
     """Reading one article reads its story; marking one unread brings the whole story back."""
     _set(user, article, read_at=timezone.now() if read else None)
     if not read:
-        story = Placement.objects.filter(article=article).values("story")
-        Mark.objects.filter(user=user, article__placement__story__in=story).update(read_at=None)
+        marks_on(user, Placement.objects.filter(article=article).values_list("story", flat=True)).update(read_at=None)
 
 
 def read_stories(user: User, story_ids: list[int]) -> dict[int, bool]:
@@ -37,8 +42,8 @@ def read_stories(user: User, story_ids: list[int]) -> dict[int, bool]:
 
     News is an article that arrived afterwards, is not a copy, and is dated after all that they could have seen.
     """
-    marks = Mark.objects.filter(user=user, read_at__isnull=False, article__placement__story__in=story_ids)
-    read_at = dict(marks.values_list("article__placement__story").annotate(Max("read_at")))
+    marks = marks_on(user, story_ids).values_list("article__placement__story", "read_at")
+    read_at = dict(sorted((story, at) for story, at in marks if at))  # each story's last
     timelines: dict[int, list[tuple[datetime, bool]]] = defaultdict(list)
     originals = Placement.objects.filter(story__in=read_at, copy_of=None)
     for story, date, stored_at in originals.values_list("story", "article__date", "article__stored_at"):

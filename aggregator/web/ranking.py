@@ -11,7 +11,8 @@ HALF_LIFE_DAYS = 1.0
 PER_DOUBLING_OF_PUBLISHERS = 1.5
 PER_DOUBLING_OF_ARTICLES = 0.5
 MINOR = 0.4  # the weight of a piece that is seldom the day's news
-REPEATED_CATEGORY = 0.5  # how much a category's earlier picks count against it, beside a publisher's
+# How much a category's earlier picks count against it, beside a publisher's. Less so where the reader asked for it.
+REPEATED_CATEGORY, REPEATED_INTEREST = 0.5, 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,8 @@ class Candidate:
 class Variety:
     """Picks stories for one page, each publisher and category counting for less the more of it has been picked."""
 
-    def __init__(self) -> None:
+    def __init__(self, repeated_category: float = REPEATED_CATEGORY) -> None:
+        self.repeated_category = repeated_category
         self.taken: set[int] = set()
         self.publishers: Counter[str] = Counter()
         self.categories: Counter[str] = Counter()
@@ -62,7 +64,7 @@ class Variety:
     def _discounted(self, worth: float, story: Candidate) -> float:
         # A story that many publishers cover belongs to none of them.
         from_publisher = self.publishers[story.publisher] / max(story.viewpoints, 1) ** 2
-        return worth / (1 + from_publisher) / (1 + REPEATED_CATEGORY * self.categories[story.category])
+        return worth / (1 + from_publisher) / (1 + self.repeated_category * self.categories[story.category])
 
 
 def front_page(
@@ -84,10 +86,9 @@ def personal_feed(
 
     The others fill the feed when nothing that appeals is left. Those with negative appeal are not among them.
     """
-    variety = Variety()
     liked = [story for story in candidates if appeal.get(story.story, 0) > 0]
-    inside = variety.best_of(liked, lambda story: appeal[story.story] * math.sqrt(story.importance))
-    outside = variety.best_of(story for story in candidates if appeal.get(story.story, 0) == 0)
+    inside = Variety(REPEATED_INTEREST).best_of(liked, lambda story: appeal[story.story] * math.sqrt(story.importance))
+    outside = Variety().best_of(story for story in candidates if appeal.get(story.story, 0) == 0)
     feed: list[Candidate] = []
     for place in range(length):
         # Rounding to the nearest puts a fifth at places 3, 8, 13 and so on, where it is seen.
