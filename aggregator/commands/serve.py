@@ -72,6 +72,9 @@ def _web_server(listener: socket.socket) -> Any:
     from django.conf import settings
     from django.core.wsgi import get_wsgi_application
 
+    from aggregator.web.warming import warm_up
+
+    warm_up()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request waits for a thread
     behind_proxy = {
         "url_scheme": settings.SITE_URL.partition(":")[0],
