@@ -1,6 +1,7 @@
 """The `backstory` command. It imports only what the chosen command needs, so that it starts at once."""
 
 import argparse
+import io
 import os
 import sys
 from importlib import import_module
@@ -23,6 +24,8 @@ COMMANDS = {
     "import": Command("import_", "Store, label and link articles from JSON Lines, CSV or saved feed files."),
     "export": Command("export", "Print every stored article with its labels, one per line."),
     "reprocess": Command("reprocess", "Label and link chosen articles again."),
+    "train": Command("train", "Train a model from labelled files and editors' corrections, or recount frequencies."),
+    "evaluate": Command("evaluate", "Score the models on labelled files, and draw the confusion matrix."),
     "worker": Command("worker", "Run one Celery worker, for a site that is spread over several processes."),
     "scheduler": Command("scheduler", "Run the scheduler alone, for a site that is spread over several processes."),
 }
@@ -34,6 +37,8 @@ THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREA
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal that lacks a letter of a headline
     try:
         if arguments and arguments[0] in COMMANDS:
             return _run(arguments[0], arguments[1:])

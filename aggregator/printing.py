@@ -31,4 +31,4 @@ def print_summary(result: Mapping[str, Any]) -> None:
     }
     shown = [inert(result["title"] or result["text"][:80])]
     shown += [f"  {name:<10} {inert(value)}" for name, value in lines.items() if value]
-    sys.stdout.buffer.write("\n".join([*shown, "", ""]).encode(sys.stdout.encoding, "replace"))
+    print(*shown, "", sep="\n")

@@ -23,7 +23,7 @@ def _broker() -> dict[str, Any]:
     folder.mkdir(exist_ok=True)
     folders = dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), str(folder))
     return {
-        "broker_url": "filesystem://",
+        "broker_url": "filesystem://localhost//",
         "broker_transport": "aggregator.broker:Transport",
         "broker_transport_options": folders | {"polling_interval": 0.3},
     }

@@ -14,8 +14,8 @@ FIELDS = ("id", "title", "text", "html", "url", "published", "publisher", "kicke
 LONGEST_TEXT = 16_000_000  # characters
 LONGEST = {"id": 500, "title": 10_000, "url": 8_000, "publisher": 200, "kicker": 1_000, "text": LONGEST_TEXT}
 
-# What a database or an XML feed cannot hold, or a terminal would obey.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+# What a database or an XML feed cannot hold, or a terminal would obey, as it does colour codes.
+_UNPRINTABLE = re.compile("\x1b\\[[\\d;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 
 

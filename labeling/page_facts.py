@@ -34,6 +34,7 @@ class PageFacts:
     def title(self) -> str:
         """The headline in the page's metadata, less the site's name; or else the heading that it shows."""
         headings = [_plain(heading.text_content()) for heading in islice(self._tree.iter("h1"), 20)]
+        headings = [heading for heading in headings if heading.lower() != self.publisher.lower()]
         named = [self._meta.get("og:title"), self._schema.get("headline"), self._meta.get("twitter:title")]
         titles = [*named, self._tree.findtext(".//title"), *headings]
         title = next((t for t in map(_plain, titles) if t and t.lower() != self.publisher.lower()), "")
@@ -71,8 +72,10 @@ class PageFacts:
 
     def _without_site_name(self, title: str) -> str:
         *_, last = parts = _SEPARATOR.split(title)
-        known = _letters(self.publisher) + _letters("".join(self._url.split("/")[2:3]))
-        is_name = _letters(last) in known or (" | " in title and len(last) < len(title) / 2)
+        domain = max("".join(self._url.split("/")[2:3]).split("."), key=len)
+        names = [name for name in map(_letters, (self.publisher, domain)) if len(name) > 2]
+        is_name = any(name in _letters(last) or _letters(last) in name for name in names)
+        is_name = (is_name and len(last) < len(title) * 0.8) or (" | " in title and len(last) < len(title) / 2)
         return title[: -len(last) - 3].strip() if len(parts) > 1 and is_name else title
 
 

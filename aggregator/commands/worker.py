@@ -3,8 +3,11 @@
 import os
 import socket
 import sys
+import warnings
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from threading import Thread
+
+from celery.exceptions import SecurityWarning
 
 from aggregator import tasks
 from aggregator.pipeline import visits
@@ -24,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if options.until_input_ends:
         Thread(target=_exit_when_input_ends, daemon=True).start()
-    os.environ["C_FORCE_ROOT"] = "1"  # its warning is about pickle, and we accept only JSON
+    warnings.simplefilter("ignore", SecurityWarning)  # root, as in a container; the risk is pickle, which is off
     worker = tasks.app.Worker(
         **WORKERS[options.queue],
         hostname=f"{options.queue}-{os.getpid()}@{socket.gethostname()}",

@@ -17,11 +17,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from aggregator.errors import BackstoryError
+from aggregator.sources.decoding import decode_html, file_encoding
 from aggregator.sources.records import Row, csv_rows, json_rows, names_columns, read_whole
 from labeling.articles import Article, ArticleError, read_article
 
 OPENING = 4 * 1024 * 1024  # bytes, by which a file's format and encoding are known
-_TABLES, _JSON = (".csv", ".tsv", ".tab"), (".jsonl", ".ndjson", ".json")
 _BINARY = {b"PK\x03\x04": "a workbook or a zip file", b"\xd0\xcf\x11\xe0": "a workbook", b"%PDF": "a PDF"}
 
 
@@ -63,40 +63,45 @@ def read_rows(path: str | Path, *, prose: bool = False) -> Iterator[Row | Backst
 
 
 def _rows(name: str, stream: IO[bytes], opening: bytes, prose: bool) -> Iterator[Row | BackstoryError]:
-    if kind := next((kind for magic, kind in _BINARY.items() if opening.startswith(magic)), None):
-        raise BackstoryError(f"it is {kind}. Save the articles as CSV or JSON Lines.")
+    if binary := next((kind for magic, kind in _BINARY.items() if opening.startswith(magic)), None):
+        raise BackstoryError(f"it is {binary}. Save the articles as CSV or JSON Lines.")
     unicode = json.detect_encoding(opening)
-    start = opening[:65536].decode(unicode, "replace").lstrip("\ufeff \t\r\n")
-    suffix = Path(name.lower().removesuffix(".gz")).suffix
-    is_page = suffix in (".html", ".htm", ".xhtml")
-    if not start:
-        if prose and suffix not in _TABLES + _JSON:
+    start = opening[:65536].decode(unicode, "replace").lstrip("\ufeff \t\r\n")[:4000]
+    if not start and len(opening) < 65536:
+        if prose and _format(name, start) == "text":
             raise BackstoryError("it is empty.")
-    elif not is_page and (
-        re.match(r'\{\s*["}]|\[\s*[{\]]', start) or suffix in _JSON or re.search(r'\n\{"\w+":', start[:2000])
-    ):
-        for row in json_rows(name, _text(stream, unicode)):
-            yield from _unwrapped(row) if isinstance(row, Row) else [row]
-    elif (
-        re.search(r"<(\w+:)?(rss|feed|rdf|entry)[\s>]", start[:4000], re.IGNORECASE) and start[0] == "<" and not is_page
-    ):
-        yield from _feed_rows(name, read_whole(stream))
-    elif re.search(r"<opml[\s>]", start[:4000], re.IGNORECASE):
-        raise BackstoryError("it is an OPML list of feeds, not articles. Subscribe to them with `backstory add`.")
-    elif is_page or (re.match("<[!?a-zA-Z]", start) and suffix not in _TABLES):
-        if not prose:
+        return
+    match _format(name, start):
+        case "json":
+            for row in json_rows(name, _text(stream, unicode)):
+                yield from _unwrapped(row) if isinstance(row, Row) else [row]
+        case "feed":
+            yield from _feed_rows(name, read_whole(stream))
+        case "opml":
+            raise BackstoryError("it is an OPML list of feeds, not articles. Subscribe to them with `backstory add`.")
+        case "page" if prose:
+            yield Row(name, {"html": decode_html(read_whole(stream))})
+        case "page":
             raise BackstoryError("it is not JSON Lines, CSV, RSS or Atom. `backstory label` reads single pages.")
-        from aggregator.sources.decoding import decode_html
+        case "text" if prose:
+            yield Row(name, {"text": read_whole(_text(stream, file_encoding(opening)))})
+        case _:
+            yield from csv_rows(name, _text(stream, file_encoding(opening)))
 
-        yield Row(name, {"html": decode_html(read_whole(stream))})
-    else:
-        from aggregator.sources.decoding import file_encoding
 
-        text = _text(stream, file_encoding(opening))
-        if prose and suffix not in _TABLES and not names_columns(start):
-            yield Row(name, {"text": read_whole(text)})
-        else:
-            yield from csv_rows(name, text)
+def _format(name: str, start: str) -> str:
+    """By what the file holds, or else by its name, which a pipe does not have."""
+    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    if suffix in (".csv", ".tsv", ".tab") and not start.startswith('{"'):
+        return "table"
+    if start.startswith("<"):
+        root = re.search(r"<(?:\w+:)?(html|opml|rss|feed|rdf|entry)[\s>]", start, re.IGNORECASE)
+        return {"html": "page", "opml": "opml"}.get(root[1].lower(), "feed") if root else "page"
+    if suffix in (".html", ".htm"):
+        return "page"
+    if suffix in (".jsonl", ".ndjson", ".json") or re.search(r'\A\{\s*["}]|\A\[\s*[{\]]|\n\{"\w+":', start):
+        return "json"
+    return "table" if names_columns(start) else "text"
 
 
 def _unwrapped(row: Row) -> Iterator[Row]:

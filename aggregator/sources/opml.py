@@ -23,7 +23,8 @@ MOST_FEEDS = 10_000
 # So an outline runs to the next one, and a value to the quote that the next attribute or the tag's end follows.
 _OUTLINE = re.compile(r"(?=</?outline\b)", re.IGNORECASE)
 _ATTRIBUTE = re.compile(
-    r"""\s(xmlUrl|url|title|text|type)\s*=\s*(["'])(.{0,4000}?)\2(?=\s*(?:[\w:]+\s*=|/?>))""", re.I | re.S
+    r"""\s(xmlUrl|url|title|text|type)\s*=\s*(["'])((?:(?!\s\w+\s*=\s*["']).){0,4000}?)\2(?=\s*(?:[\w:]+\s*=|/?>))""",
+    re.IGNORECASE | re.DOTALL,
 )
 
 

@@ -13,9 +13,14 @@ from labeling.articles import FIELDS, Article
 
 LARGEST_RECORD = 64 * 1024 * 1024  # one line, one row, or a file that must be read whole
 HEADER_WITHIN = 30  # lines: a spreadsheet may have a title and notes above its header
+MOST_FAULTS = 100  # in JSON that is spread over lines, where each costs a pass over the file
 DELIMITERS = ",;\t|"
 _CONTENT = {"title", "text", "html"}
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_DECODER = json.JSONDecoder(strict=False)
+_ARRAY = re.compile(r"\[\s*[{\]]")
+_VALUE = re.compile(r"[^\s,\[\]]")  # an array's elements are decoded one by one
+_NEXT_OBJECT = re.compile(r"\n[ \t]{0,4}\{")
 _NOT_UTF8 = "it has bytes that are not UTF-8. Save the file as UTF-8."
 
 
@@ -34,48 +39,44 @@ def read_whole(stream: IO[AnyStr]) -> AnyStr:
 
 def json_rows(name: str, text: IO[str]) -> Iterator[Row | BackstoryError]:
     """One object a line. An array of them, or objects spread over lines, are read too, but in one piece."""
-    lines = ((number, line) for number, line in enumerate(_lines(text), start=1) if line.strip("\ufeff\x1a \t\n"))
-    for position, (number, line) in enumerate(lines):
-        where = f"{name} line {number}"
-        try:
-            value = _DECODER.decode(line.strip().lstrip("\ufeff").removesuffix(","))
-        except (ValueError, RecursionError) as error:
-            if position == 0 and re.fullmatch(r"\s*(\{|\[.*|.*[{\[,])\s*", line[-1000:]):
-                yield from _spread_rows(name, number, line + read_whole(text))
-                return
-            yield _not_json(where, error)
-        else:
-            yield from _objects(where, value, line)
+    first = True
+    for number, line in enumerate(_lines(text), start=1):
+        source = line.strip("\ufeff\x1a \t\n")
+        if first and (_ARRAY.match(source) or (source.endswith(("{", "[", ",")) and not source.endswith("},"))):
+            yield from _spread_rows(name, number, f"{source}\n{read_whole(text)}")
+        elif source:
+            first = False
+            try:
+                yield _row(f"{name} line {number}", _DECODER.decode(source.removesuffix(",")), source)
+            except (ValueError, RecursionError) as error:
+                yield _not_json(f"{name} line {number}", error)
 
 
 def _spread_rows(name: str, number: int, document: str) -> Iterator[Row | BackstoryError]:
-    position = 0
-    while start := re.compile(r"[^\s,]").search(document, position):
-        number += document.count("\n", position, start.start())
+    counted = end = faults = 0
+    while value_at := _VALUE.search(document, end):
+        start = value_at.start()
+        number += document.count("\n", counted, start)
+        counted = start
         try:
-            value, position = _DECODER.raw_decode(document, start.start())
-            yield from _objects(f"{name} line {number}", value, document[start.start() : position])
+            value, end = _DECODER.raw_decode(document, start)
+            yield _row(f"{name} line {number}", value, document[start:end])
         except (ValueError, RecursionError) as error:
-            at = getattr(error, "pos", start.start())
-            yield _not_json(f"{name} line {number + document.count(chr(10), start.start(), at)}", error)
-            if (position := document.find("\n{", start.start())) < 0:  # where the next object starts
+            lines_in = document.count("\n", start, getattr(error, "pos", start))
+            yield _not_json(f"{name} line {number + lines_in}", error)
+            following = _NEXT_OBJECT.search(document, start)
+            if (faults := faults + 1) == MOST_FAULTS or not following:
+                yield BackstoryError(f"{name}: nothing after line {number + lines_in} was read.")
                 return
-        number += document.count("\n", start.start(), position)
+            end = following.start()
 
 
-def _objects(where: str, value: object, source: str) -> Iterator[Row | BackstoryError]:
+def _row(where: str, value: object, source: str) -> Row | BackstoryError:
     if not source.isascii() and _UNDECODED.search(source):
-        yield BackstoryError(f"{where}: {_NOT_UTF8}")
-        return
-    for number, one in enumerate(value if isinstance(value, list) else [value], start=1):
-        place = f"{where} item {number}" if isinstance(value, list) else where
-        if isinstance(one, dict):
-            yield Row(place, {_column(key): field for key, field in one.items()} | one)
-        else:
-            yield BackstoryError(f'{place}: it is not an object. Each article should look like {{"title": "…"}}.')
-
-
-_DECODER = json.JSONDecoder(strict=False)
+        return BackstoryError(f"{where}: {_NOT_UTF8}")
+    if not isinstance(value, dict):
+        return BackstoryError(f'{where}: it is not an object. Each article should look like {{"title": "…"}}.')
+    return Row(where, {_column(key): field for key, field in value.items()} | value)
 
 
 def _not_json(where: str, error: Exception) -> BackstoryError:
@@ -91,15 +92,13 @@ def names_columns(start: str) -> bool:
 
 
 def csv_rows(name: str, text: IO[str]) -> Iterator[Row | BackstoryError]:
+    csv.field_size_limit(LARGEST_RECORD)
     lines = _lines(text)
     top = list(islice(lines, HEADER_WITHIN))
     above, delimiter, header = _find_header(top)
     if twice := next((field for field in FIELDS if header.count(field) > 1), None):
         raise BackstoryError(f'two columns are called "{twice}". Rename or remove one.')
-    csv.field_size_limit(LARGEST_RECORD)
-    reader = csv.reader(
-        chain(top[above + 1 :], lines), delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True
-    )
+    reader = csv.reader(chain(top[above + 1 :], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         where = f"{name} line {above + 2 + reader.line_num}"
         try:
@@ -122,28 +121,16 @@ def csv_rows(name: str, text: IO[str]) -> Iterator[Row | BackstoryError]:
 def _find_header(top: list[str]) -> tuple[int, str, list[str]]:
     """The line that names the most of an article's fields, with the delimiter by which it does."""
     headers = [
-        (
-            number,
-            delimiter,
-            list(
-                map(
-                    _column,
-                    next(
-                        csv.reader(
-                            [line[:10_000].strip("\n")], delimiter=delimiter, skipinitialspace=delimiter != "\t"
-                        ),
-                        [],
-                    ),
-                )
-            ),
-        )
+        (number, delimiter, [_column(cell) for cell in line[:10_000].split(delimiter)])
         for number, line in enumerate(top)
         for delimiter in DELIMITERS
     ]
     usable = [header for header in headers if _CONTENT & {*header[2]}]
     if not usable:
         raise BackstoryError('it is not JSON Lines or a feed, and has no CSV header with "title", "text" or "html".')
-    return max(usable, key=lambda header: len({*header[2]} & {*FIELDS}))
+    number, delimiter, _ = max(usable, key=lambda header: len({*header[2]} & {*FIELDS}))
+    cells = next(csv.reader([top[number]], delimiter=delimiter, skipinitialspace=True))
+    return number, delimiter, list(map(_column, cells))
 
 
 def _column(name: str) -> str:

@@ -19,9 +19,13 @@ _TO_THE_READER = re.compile(
     r"|continue|enable|unlock|join|choose|store|use|select|create|checking|verifying|enjoy|save|then|only)\b",
     re.IGNORECASE,
 )
-_UNMISTAKABLE = re.compile(
+_GATE = re.compile(
     r"(to|and) (continue|keep) reading|to read (the|this) (full|rest|article|story)|subscribers? only|for subscribers"
-    r"|already (a subscriber|a member|subscribed|have an account)|subscribe (now|today|to (read|continue|unlock))"
+    r"|already (a subscriber|a member|subscribed|have an account)|subscribe to (read|continue|unlock)",
+    re.IGNORECASE,
+)
+_UNMISTAKABLE = re.compile(
+    rf"{_GATE.pattern}|subscribe (now|today)"
     r"|enable (javascript|js|cookies)|access (is )?denied|just a moment\.|not a (ro)?bot|ray id|press (&|and) hold"
     r"|(page|article) (not|can.?t be|cannot be|could not be) found|not available in your|(accept|reject) all\b"
     r"|we use cookies|verify(ing)? (that )?you are|checking your browser"
@@ -44,9 +48,11 @@ def is_wall(text: str, title: str = "", summary: str = "", *, paid: bool = False
     unmistakable = _UNMISTAKABLE.search(text)
     if rest < SHORT and (paid or unmistakable):
         return True
+    if rest < 3 * SHORT and _GATE.search(text[-SHORT:]):  # it breaks off at an offer
+        return True
     promised = _stems(f"{title} {summary[:500]}")
     if len(promised) >= 4 and len(promised & _stems(text)) < len(promised) / 4:  # it is about something else
-        return share > 0.2 or len(text) < SHORT / 3
+        return share > (0.15 if unmistakable else 0.35) or len(text) < SHORT / 3
     return share > 0.6 and (rest < SHORT or bool(unmistakable))
 
 

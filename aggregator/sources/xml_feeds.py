@@ -14,6 +14,10 @@ from labeling.articles import clean_line, clean_text, web_address
 from labeling.dates import date_or_none
 from labeling.markup import markup_to_text, unescape_entities
 
+MOST_CATEGORIES = 1000
+
+_CATEGORY = re.compile(rb"<(?:\w+:)?(?:category|subject)[\s>/]", re.IGNORECASE)
+_KEYWORDS = re.compile(rb"<(/?)(?:\w+:)?(?:keywords|tags)(?=[\s>/])", re.IGNORECASE)
 _ROOT = re.compile(rb"<(?:\w+:)?(?:rss|feed|rdf|channel|entry)[\s>/]", re.IGNORECASE)
 _ITEM = re.compile(rb"<(?:\w+:)?(?:item|entry)[\s>/]", re.IGNORECASE)
 _PICTURE = re.compile(r"""<img\b[^<>]{0,2000}?\ssrc=["']([^"']{1,2000})["'][^<>]{0,2000}>""", re.IGNORECASE)
@@ -30,6 +34,7 @@ def read_xml_feed(data: bytes, url: str, charset: str) -> Feed:
         raise NotAFeedError("It is not an RSS, Atom or JSON feed.")
     data = data[root.start() :]
     check_item_count(sum(1 for _ in _ITEM.finditer(data)))
+    data = _with_few_categories(data)
     headers = {"content-type": "application/xml; charset=utf-8"}  # no base: it would make addresses of GUIDs
     try:
         # All markup becomes plain text here, so there is nothing to sanitise.
@@ -48,6 +53,13 @@ def read_xml_feed(data: bytes, url: str, charset: str) -> Feed:
         items=[_item(entry, url or site_url) for entry in parsed.entries],
         ttl=timedelta(minutes=int(minutes[:6]) if minutes.isdecimal() else 0),
     )
+
+
+def _with_few_categories(data: bytes) -> bytes:
+    """feedparser compares each category of an item with all the others, and counts every keyword as one."""
+    if any(len(_CATEGORY.findall(item)) > MOST_CATEGORIES for item in _ITEM.split(data)):
+        raise FeedError(f"One of its items has more than {MOST_CATEGORIES:,} categories, which is the limit.")
+    return _KEYWORDS.sub(rb"<\1unread", data)
 
 
 def _item(entry: Any, base: str) -> Item:

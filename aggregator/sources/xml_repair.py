@@ -10,7 +10,8 @@ from feedparser.encodings import convert_to_utf8
 from aggregator.sources.items import FeedError
 
 DEEPEST_NESTING = 1000
-MOST_ELEMENTS = 2_000_000
+MOST_TAGS = 4_000_000
+MOST_REPAIRS = 1_000_000
 MOST_ENTITY_BYTES = 1_000_000  # that a document's own entities may add to it
 
 _CONTROLS = bytes(set(range(32)) - {9, 10, 13})
@@ -28,8 +29,8 @@ def repair_xml(data: bytes, charset: str = "") -> bytes:
     data = data if data.startswith((b"\xff\xfe", b"\xfe\xff")) else data.lstrip()
     data = convert_to_utf8({"content-type": content_type}, data, {}).translate(None, _CONTROLS)
     start = next((match.start() for match in _ROOT_OR_COMMENT.finditer(data) if match[1]), len(data))
-    if data.count(b"<") > 2 * MOST_ELEMENTS:
-        raise FeedError(f"It has more than {MOST_ELEMENTS:,} XML elements, which is the limit.")
+    if data.count(b"<") > MOST_TAGS:
+        raise FeedError(f"It has more than {MOST_TAGS:,} tags, which is the limit.")
     repaired = _mend_references(data[start:], _declared_entities(data[:start]))
     _check_nesting(repaired)
     return repaired
@@ -43,13 +44,15 @@ def _declared_entities(prologue: bytes) -> dict[bytes, bytes]:
 
 
 def _mend_references(data: bytes, entities: dict[bytes, bytes]) -> bytes:
-    added = 0
+    added = repairs = 0
 
     def mend(match: re.Match[bytes]) -> bytes:
-        nonlocal added
+        nonlocal added, repairs
         name = match[1] or b""
         if match[0].startswith(b"<"):
             return match[0]
+        if (repairs := repairs + 1) > MOST_REPAIRS:
+            raise FeedError(f"It has more than {MOST_REPAIRS:,} entities and bare ampersands, which is the limit.")
         if name in entities:
             if (added := added + len(entities[name])) > MOST_ENTITY_BYTES:
                 raise FeedError(f"Its XML entities add more than {MOST_ENTITY_BYTES:,} bytes, which is the limit.")

@@ -32,6 +32,7 @@ WALLS = {
         DAM[0],
         "Subscribe to continue reading. Get unlimited digital access for £1 a week, and cancel at any time.",
     ],
+    "long teaser": [*DAM, *(line.upper() for line in DAM), "Already a subscriber? Sign in to read the rest."],
     "bot check": ["This website uses a security service. Please stand by while we verify that you are human."],
     "foreign": ["Hyväksy evästeet, jotta voit jatkaa sivustolle. Voit muuttaa valintaasi myöhemmin asetuksista."],
     "soft 404": ["Sorry, we looked everywhere for the page that you wanted. It may have moved or been taken down."],

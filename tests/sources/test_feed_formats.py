@@ -165,6 +165,8 @@ NESTED_ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in rang
         (with_item(f"<title>{'&a;' * 5000}</title>", f'<!DOCTYPE rss [<!ENTITY a "{"x" * 50_000}">]>'), "entities add"),
         (with_item("<a>" * 5000 + "</a>" * 5000), "nested more than 1,000 deep"),
         (f"<rss><channel>{'<item/>' * 50_001}</channel></rss>", "limit is 50,000"),
+        (with_item("<category/>" * 1001), "1,000 categories"),
+        (with_item("<a/>" * 4_000_000), "4,000,000 tags"),
         ("<rss><channel><title>Cut sh", "cut short"),
         ("<html><body>Back soon</body></html>", "not an RSS"),
         ('{"items": ' + "[" * 100_000, "not an RSS"),
