@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import F, Q
@@ -11,7 +12,9 @@ from aggregator.linking.changes import chunks
 from aggregator.linking.locks import serial_transaction
 from aggregator.models import Placement, Story
 from labeling.linking.grouping import Group, centrality, originals, regroup
-from labeling.linking.stories import read_neighbours
+from labeling.linking.stories import Neighbourhood
+
+LEAD_PERIOD = timedelta(hours=18)  # a story's lead is the most typical of its reports from this last stretch
 
 
 class StoryError(BackstoryError, ValueError):
@@ -56,16 +59,16 @@ def place(placements: list[Placement]) -> None:
 
     An article that has a story keeps it. Two stories merge when the new articles show them to be one.
     """
-    nearby = {pk for placement in placements for pk in read_neighbours(placement.neighbours)}
+    neighbours = {placement.pk: Neighbourhood.from_bytes(placement.neighbours) for placement in placements}
+    nearby = {pk for neighbourhood in neighbours.values() for pk, _, _ in neighbourhood.neighbours}
     touched = {placement.story_id for placement in placements}
     for chunk in chunks(nearby):
         touched.update(Placement.objects.filter(pk__in=chunk).values_list("story", flat=True))
 
-    neighbours = {placement.pk: read_neighbours(placement.neighbours) for placement in placements}
     known: dict[int, Group] = {}
     for story, pk, edited, stored in _members(touched, "story", "pk", "story__edited", "neighbours"):
         known.setdefault(story, Group([], [story], edited)).articles.append(pk)
-        neighbours[pk] = read_neighbours(stored)
+        neighbours[pk] = Neighbourhood.from_bytes(stored)
     homeless = {placement.pk: placement for placement in placements if placement.story_id is None}
     groups = [*(known[story] for story in sorted(known)), *(Group([pk], []) for pk in homeless)]
     new = {placement.pk for placement in placements}
@@ -92,16 +95,18 @@ def summarise(story_ids: list[int]) -> None:
 
     stories = []
     for story, rows in members.items():
-        neighbours = {row.pk: read_neighbours(row.neighbours) for row in rows}
+        neighbours = {row.pk: Neighbourhood.from_bytes(row.neighbours) for row in rows}
         original, typical = originals(neighbours), centrality(neighbours)
         for row in rows:
             if row.copy_of != original.get(row.pk):
                 Placement.objects.filter(pk=row.pk).update(copy_of=original.get(row.pk))
         texts = [row for row in rows if row.pk not in original]
+        newest = max((row.date for row in texts if row.reports), default=rows[-1].date)
+        lead = max(texts, key=lambda row: (row.reports, row.date > newest - LEAD_PERIOD, typical[row.pk], row.date))
         stories.append(
             Story(
                 pk=story,
-                lead_id=max(texts, key=lambda row: (row.reports, typical[row.pk], row.date)).pk,
+                lead_id=lead.pk,
                 first_published=rows[0].date,
                 last_published=rows[-1].date,
                 size=len(rows),

@@ -65,7 +65,7 @@ class Placement(models.Model):
     reports = models.BooleanField(default=False)  # it has a headline and a date, and is not opinion
     recent_floor = models.IntegerField(default=0)  # see labeling.linking.pool.Floors
     older_floor = models.IntegerField(default=0)
-    neighbours = models.BinaryField(default=b"")  # see labeling.linking.stories.NEIGHBOUR
+    neighbours = models.BinaryField(default=b"")  # see labeling.linking.stories.Neighbourhood
 
     class Meta:
         indexes = [

@@ -1,13 +1,20 @@
-"""Average-link clustering over each article's nearest neighbours, which goes on from the stories already known."""
+"""Agglomerative clustering over each article's neighbours, which goes on from the stories already known."""
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from labeling.linking.stories import COPY, SAME_STORY
+from labeling.linking.stories import COPY, Neighbourhood
 
-Neighbours = Mapping[int, Mapping[int, float]]
+TYPICAL_LIKENESS = 0.66  # within a story; it stands for an article's likeness to itself
+LEAST_COHESION = 0.45
+LONE_BAR = 0.68  # for two lone articles, however short: one pair is weak evidence, and many pairs average out
+FRESH_DAYS, STALE_DAYS, STALE_LOSS = 1.5, 2.0, 0.4  # likeness fades between those two distances in time
+FOLLOW_UP = 0.8  # what likeness counts for, at any distance, when an article found no story of its own day
+
+Neighbourhoods = Mapping[int, Neighbourhood]
 
 
 @dataclass(slots=True)
@@ -17,76 +24,119 @@ class Group:
     edited: bool = False  # it takes new articles, but no other stored story
 
 
-def _pairs(neighbours: Neighbours) -> Iterator[tuple[int, int, float]]:
-    """Each pair of these articles once, whichever of the two lists the other."""
-    for one, scores in neighbours.items():
-        for other, score in scores.items():
-            if other in neighbours and (one < other or one not in neighbours[other]):
-                yield one, other, score
+def _pairs(articles: Neighbourhoods) -> list[tuple[int, int, float, float]]:
+    """Each pair once, whichever of the two lists the other: the earlier, the later, likeness and days apart."""
+    pairs = {
+        (other, one) if (days, one) > (0, other) else (one, other): (likeness, abs(days))
+        for one, neighbourhood in articles.items()
+        for other, likeness, days in neighbourhood.neighbours
+        if other in articles
+    }
+    return [(*pair, *values) for pair, values in pairs.items()]
 
 
-def regroup(groups: list[Group], neighbours: Neighbours) -> list[Group]:
-    """Join the two closest groups for as long as their articles' mean affinity reaches SAME_STORY.
+def regroup(groups: list[Group], articles: Neighbourhoods) -> list[Group]:
+    """Join new copies to their originals, then the groups that tell one event, then follow-ups to their stories."""
+    pairs = _pairs(articles)
 
-    Two articles that are not neighbours count as 0. That is what ends a story: the longer it has run, the more of
-    its articles are too old to be a new one's neighbours. A new copy joins its original before anything else.
+    def fresh(days: float) -> float:
+        return 1 - STALE_LOSS * min(max((days - FRESH_DAYS) / (STALE_DAYS - FRESH_DAYS), 0), 1)
+
+    events = _Clustering(groups, articles, ((a, b, min(alike, 1) * fresh(days)) for a, b, alike, days in pairs))
+    events.join_copies([(one, other) for one, other, likeness, _ in pairs if likeness == COPY])
+    groups = events.join_closest()
+    home = {article: group.articles for group in groups for article in group.articles}
+    follow_ups = (
+        (earlier, later, min(alike, 1) * (1 if home[earlier] is home[later] else FOLLOW_UP))
+        for earlier, later, alike, _ in pairs
+        if len(home[later]) == 1 or home[earlier] is home[later]
+    )
+    return _Clustering(groups, articles, follow_ups).join_closest()
+
+
+class _Clustering:
+    """Closeness is two groups' mean likeness to each other over their own cohesion, like a cosine of centroids.
+
+    A tight story therefore asks more of a newcomer than a loose one. Articles that are not neighbours count as 0,
+    which is what ends a story: the longer it has run, the more of it is too old to be a new article's neighbour.
     """
-    live = dict(enumerate(groups))
-    home = {article: number for number, group in live.items() for article in group.articles}
-    sums: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-    copies = []
-    for one, other, score in _pairs(neighbours):
-        if home[one] != home[other]:
-            sums[home[one]][home[other]] += min(score, 1)
-            sums[home[other]][home[one]] += min(score, 1)
-            if score == COPY:
-                copies.append((one, other))
 
-    def join(kept: int, absorbed: int) -> None:
-        group, gone = live[kept], live.pop(absorbed)
-        live[kept] = Group(group.articles + gone.articles, group.stories + gone.stories, group.edited or gone.edited)
-        home.update(dict.fromkeys(gone.articles, kept))
-        for third, total in sums.pop(absorbed).items():
-            del sums[third][absorbed]
-            if third != kept:
-                sums[kept][third] = sums[third][kept] = sums[kept][third] + total
+    def __init__(
+        self,
+        groups: list[Group],
+        articles: Neighbourhoods,
+        pairs: Iterator[tuple[int, int, float]],
+    ) -> None:
+        self.groups = dict(enumerate(groups))
+        self.home = {article: number for number, group in self.groups.items() for article in group.articles}
+        self.bars = [sum(articles[article].bar for article in group.articles) for group in groups]
+        self.within = [TYPICAL_LIKENESS * len(group.articles) for group in groups]
+        self.between: list[dict[int, float]] = [defaultdict(float) for _ in groups]
+        for one, other, likeness in pairs:
+            first, second = self.home[one], self.home[other]
+            if first == second:
+                self.within[first] += 2 * likeness
+            else:
+                self.between[first][second] += likeness
+                self.between[second][first] += likeness
 
-    def affinity(first: int, second: int) -> float:
-        one, other = live[first], live[second]
+    def join_copies(self, copies: list[tuple[int, int]]) -> None:
+        for pair in copies:
+            first, second = sorted(self.home[article] for article in pair)
+            if first != second and not (self.groups[first].stories and self.groups[second].stories):
+                self._join(first, second)
+
+    def join_closest(self) -> list[Group]:
+        queue = sorted(offer for number in self.groups for offer in self._offers(number, above=number))
+        while queue:
+            closeness, first, second = heapq.heappop(queue)
+            if first in self.groups and second in self.groups and self._closeness(first, second) == -closeness:
+                self._join(first, second)
+                for offer in self._offers(first):
+                    heapq.heappush(queue, offer)
+        return list(self.groups.values())
+
+    def _offers(self, number: int, above: int = -1) -> Iterator[tuple[float, int, int]]:
+        for other in self.between[number]:
+            first, second = min(number, other), max(number, other)
+            if other > above and (closeness := self._closeness(first, second)) >= 1:
+                yield -closeness, first, second
+
+    def _closeness(self, first: int, second: int) -> float:
+        """As a multiple of the bar."""
+        one, other = self.groups[first], self.groups[second]
         if one.stories and other.stories and (one.edited or other.edited):
             return 0
-        return sums[first][second] / (len(one.articles) * len(other.articles))
+        m, n = len(one.articles), len(other.articles)
+        cohesion = max(self.within[first] / m**2, LEAST_COHESION) * max(self.within[second] / n**2, LEAST_COHESION)
+        bar = (self.bars[first] / m + self.bars[second] / n) / 2
+        bar += max(LONE_BAR - bar, 0) / (m * n)
+        return self.between[first][second] / (m * n) / math.sqrt(cohesion) / bar
 
-    def offers(first: int) -> list[tuple[float, int, int]]:
-        return [
-            (-mean, *sorted((first, second)))
-            for second in sums[first]
-            if (mean := affinity(first, second)) >= SAME_STORY
-        ]  # type: ignore[misc]
-
-    for one, other in copies:
-        if home[one] != home[other] and not (live[home[one]].stories and live[home[other]].stories):
-            join(*sorted((home[one], home[other])))
-    queue = sorted({offer for number in live for offer in offers(number)})
-    while queue:
-        mean, first, second = heapq.heappop(queue)
-        if first in live and second in live and affinity(first, second) == -mean:
-            join(first, second)
-            for offer in offers(first):
-                heapq.heappush(queue, offer)
-    return list(live.values())
+    def _join(self, kept: int, absorbed: int) -> None:
+        one, other = self.groups[kept], self.groups.pop(absorbed)
+        self.groups[kept] = Group(
+            one.articles + other.articles, one.stories + other.stories, one.edited or other.edited
+        )
+        self.home.update(dict.fromkeys(other.articles, kept))
+        self.bars[kept] += self.bars[absorbed]
+        self.within[kept] += self.within[absorbed] + 2 * self.between[kept][absorbed]
+        for third, total in self.between[absorbed].items():
+            del self.between[third][absorbed]
+            if third != kept:
+                self.between[kept][third] = self.between[third][kept] = self.between[kept][third] + total
 
 
-def originals(neighbours: Neighbours) -> dict[int, int]:
+def originals(articles: Neighbourhoods) -> dict[int, int]:
     """For each copy among articles given in time order, the first printing of its text."""
     copies = defaultdict(list)
-    for one, other, score in _pairs(neighbours):
-        if score == COPY:
+    for one, other, likeness, _ in _pairs(articles):
+        if likeness == COPY:
             copies[one].append(other)
             copies[other].append(one)
     first: dict[int, int] = {}
-    for article in neighbours:
-        waiting = [] if article in first else [article]
+    for article in articles:
+        waiting = [article]
         while waiting:
             if (copy := waiting.pop()) not in first:
                 first[copy] = article
@@ -94,10 +144,10 @@ def originals(neighbours: Neighbours) -> dict[int, int]:
     return {copy: original for copy, original in first.items() if copy != original}
 
 
-def centrality(neighbours: Neighbours) -> dict[int, float]:
-    """Each article's summed affinity with the others."""
-    sums = dict.fromkeys(neighbours, 0.0)
-    for one, other, score in _pairs(neighbours):
-        sums[one] += min(score, 1)
-        sums[other] += min(score, 1)
+def centrality(articles: Neighbourhoods) -> dict[int, float]:
+    """Each article's summed likeness to the others."""
+    sums = dict.fromkeys(articles, 0.0)
+    for one, other, likeness, _ in _pairs(articles):
+        sums[one] += min(likeness, 1)
+        sums[other] += min(likeness, 1)
     return sums

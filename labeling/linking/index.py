@@ -12,7 +12,7 @@ from tantivy import DocAddress, FieldType, Occur, Query
 from labeling.linking.profile import Labelled, Profile
 from labeling.linking.terms import STEMS, Frequencies, encodable
 
-FORMAT = 1  # raise it when the schema or the profile changes, and every site rebuilds its index
+FORMAT = 2  # raise it when the schema or the profile changes, and every site rebuilds its index
 SIGNATURE_TERMS = 80
 HEAD_TERMS = 16
 HIGHEST_IDF = 8
@@ -133,17 +133,19 @@ class ArticleIndex:
                 clauses.append((Occur.Should, Query.const_score_query(match, weight * (1 + heads))))
         return Query.boolean_query(clauses)
 
-    def best(self, query: Query, period: Query, limit: int, *, background: bool = False) -> tuple[list[Hit], int]:
+    def best(
+        self, query: Query, period: Query, limit: int, *, background: bool = False, ties: bool = False
+    ) -> tuple[list[Hit], int]:
         """Up to `limit` best matches, and the score that another would have to beat to change them.
 
-        Matches that tie with the first one left out are left out too: tantivy breaks ties by order of arrival.
+        tantivy breaks ties by order of arrival, so without `ties` those that tie with the first one left out go too.
         """
         clauses = [(Occur.Must, query), (Occur.Must, period)]
         if background:
             clauses.append((Occur.MustNot, Query.term_query(SCHEMA, "never_background", True, "basic")))
         hits = self.searcher.search(Query.boolean_query(clauses), limit + 1, count=False).hits
         floor = int(hits[limit][0]) if len(hits) > limit else 0
-        return self._read([hit for hit in hits if hit[0] > floor]), floor
+        return self._read([hit for hit in hits[:limit] if ties or hit[0] > floor]), floor
 
     def scores(self, query: Query, period: Query) -> tuple[list[int], list[int], list[int]]:
         """The id, time and score of every match."""

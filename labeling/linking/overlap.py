@@ -29,10 +29,10 @@ def owners(arrays: Sequence[np.ndarray]) -> np.ndarray:
 
 def shared(ids: np.ndarray, others: Sequence[np.ndarray], values: np.ndarray | float = 1.0) -> np.ndarray:
     """A row for each of `others` and a column for each of `ids`, holding its value for that id, or 0."""
-    order = np.argsort(ids)
-    table = np.zeros((len(others), len(ids) + 1), np.float32)
-    table[owners(others), np.append(order, len(ids))[places_in(ids[order], np.concatenate(others))]] = values
-    return table[:, :-1]
+    distinct, columns = np.unique(ids, return_inverse=True)
+    table = np.zeros((len(others), len(distinct) + 1), np.float32)
+    table[owners(others), places_in(distinct, np.concatenate(others))] = values
+    return table[:, columns]
 
 
 class Overlap:

@@ -24,7 +24,7 @@ LEAD_TERMS = 40  # a word's extra weight for coming early fades over about this 
 SHINGLE = 3
 
 _SCALARS = struct.Struct("<q??fIIH")
-_ARRAYS = ("<u4", "<u2", "<f2", "<u2", "<u4", "<f2", "<u4", "<f2", "<f2")
+_ARRAYS = ("<u4", "<u2", "<f2", "<u2", "<u4", "<u4", "<f2", "<u4", "<f2", "<f2")
 _LENGTHS = struct.Struct(f"<{len(_ARRAYS)}H")
 
 
@@ -76,6 +76,7 @@ class Profile:
     weights: np.ndarray  # tf-idf for `vocabulary`, of unit length
     sentence_ends: np.ndarray  # places in `sequence`; the title is the first sentence
     names: np.ndarray
+    name_terms: np.ndarray  # the last word of each name
     saliences: np.ndarray
     tags: np.ndarray
     categories: np.ndarray
@@ -110,6 +111,7 @@ class Profile:
             weights=(weights / (np.linalg.norm(weights) or 1)).astype(np.float16),
             sentence_ends=np.array(ends, dtype=np.uint16),
             names=np.array([id_of(key) for key, _ in names], dtype=np.uint32),
+            name_terms=np.array([[0, *term_list(key)][-1] for key, _ in names], dtype=np.uint32),
             saliences=np.array([salience for _, salience in names], dtype=np.float16),
             tags=np.array([id_of(key) for key in article.tags], dtype=np.uint32),
             categories=np.array([(article.category_scores or {}).get(name, 0) for name in CATEGORIES], np.float16),

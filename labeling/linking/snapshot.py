@@ -42,7 +42,7 @@ class Snapshot(NamedTuple):
         for id_, with_neighbours in wanted:
             try:
                 background, floors = find_background(profiles[id_], index, models.ranker)
-                neighbours = find_neighbours(id_, profiles[id_], index, models.pairs) if with_neighbours else b""
+                neighbours = find_neighbours(id_, profiles[id_], index).to_bytes() if with_neighbours else b""
                 found.append(Relations(id_, background, floors, neighbours))
             except Exception as error:  # one article must not hold up all that wait behind it
                 logger.exception("Could not link article %s", id_)

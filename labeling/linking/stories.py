@@ -1,51 +1,89 @@
-"""How strongly two articles seem to report one event."""
+"""Finds the articles that may report the same event as a given one, and says how alike they are."""
 
-from dataclasses import dataclass
+import struct
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from labeling.arrays import Arrays
+from labeling.arrays import rows_of
 from labeling.linking.copies import is_copy
-from labeling.linking.index import ArticleIndex, during
-from labeling.linking.overlap import Overlap
+from labeling.linking.index import ArticleIndex, Hit, during
+from labeling.linking.overlap import Overlap, owners, shared
 from labeling.linking.profile import DAY, Profile
-from labeling.scorer import sigmoid
 
 WINDOW = 5 * DAY
 MOST_NEIGHBOURS = 50
-SAME_STORY = 0.3
-LEAST_AFFINITY = 0.03
-COPY = 2.0  # in place of an affinity, which is at most 1
-NEIGHBOUR = np.dtype([("id", "<i8"), ("affinity", "<f2")])
+MEANING = 2 / 3  # the sentence vector's share of likeness; the rest is shared words
+COPY = 2.0  # in place of a likeness, which is at most 1
+
+# Two long texts on one event are more alike than two headlines on it, so the bar for a story rises with length.
+LENGTHS, BARS = (12, 45, 150), (0.31, 0.73, 0.78)
+LEAST_OF_BAR = 0.4  # a neighbour that is less alike than this share of the bar is not kept
+
+# Two headlines on one event often share no word, but do share one with a third.
+HEADLINE_TERMS, GO_BETWEENS, GOOD_GO_BETWEEN = 20, 5, 0.4
+
+MAIN_NAMES = 5
+UNSURE_NAMES = 0.2  # salience that counts as shared in any case, so that a lack of names is no evidence
+
+_HEADER = struct.Struct("<f")
+_NEIGHBOUR = np.dtype([("id", "<i8"), ("likeness", "<f2"), ("days_older", "<f2")])
 
 
-@dataclass(frozen=True)
-class PairModel(Arrays):
-    weights: np.ndarray
+class Neighbourhood(NamedTuple):
+    bar: float  # how close its story must be to another for the two to be one
+    neighbours: list[tuple[int, float, float]]  # id, likeness, and how many days older it is
 
-    def affinities(self, pairs: Overlap) -> np.ndarray:
-        lengths = np.minimum([len(other.sequence) for other in pairs.others], len(pairs.article.sequence))
-        bar = np.interp(np.log(lengths), np.log([10, 60]), [0.26, 0.46])
-        score = (pairs.cosine + pairs.dot("vector")) / 2 - 0.1 * np.clip(abs(pairs.ages) - 1, 0, 2)
-        return sigmoid(10 * (score - bar))
+    @classmethod
+    def from_bytes(cls, stored: bytes | memoryview) -> Self:
+        if not stored:
+            return cls(BARS[-1], [])
+        return cls(_HEADER.unpack_from(stored)[0], np.frombuffer(stored, _NEIGHBOUR, offset=_HEADER.size).tolist())
+
+    def to_bytes(self) -> bytes:
+        return _HEADER.pack(self.bar) + np.array(self.neighbours, _NEIGHBOUR).tobytes()
 
 
-def find_neighbours(id_: int, article: Profile, index: ArticleIndex, model: PairModel) -> bytes:
-    """The articles of the days around it that may share its story, as an array of NEIGHBOUR."""
-    hits, _ = index.best(
-        index.resembling(article), during(article.time - WINDOW, article.time + WINDOW), MOST_NEIGHBOURS
-    )
-    hits = [hit for hit in hits if hit.id != id_]
-    if not hits:
-        return b""
-    affinities = model.affinities(Overlap(article, [hit.profile for hit in hits], index.frequencies)).tolist()
+def find_neighbours(id_: int, article: Profile, index: ArticleIndex) -> Neighbourhood:
+    bar = float(np.interp(len(article.sequence), LENGTHS, BARS))
+    period = during(article.time - WINDOW, article.time + WINDOW)
+    found: dict[int, tuple[Profile, float]] = {}
+
+    def consider(hits: list[Hit]) -> None:
+        if hits := [hit for hit in hits if hit.id != id_ and hit.id not in found]:
+            scores = likeness(Overlap(article, [hit.profile for hit in hits], index.frequencies)).tolist()
+            found.update({hit.id: (hit.profile, score) for hit, score in zip(hits, scores, strict=True)})
+
+    consider(index.best(index.resembling(article), period, MOST_NEIGHBOURS, ties=True)[0])
+    if len(article.sequence) <= HEADLINE_TERMS:
+        closest = sorted(found.values(), key=lambda pair: -pair[1])[:GO_BETWEENS]
+        if queries := [index.resembling(other) for other, score in closest if score >= GOOD_GO_BETWEEN]:
+            consider(index.best(queries[0].or_should_match(*queries[1:]), period, MOST_NEIGHBOURS, ties=True)[0])
     neighbours = [
-        (hit.id, COPY if is_copy(article, hit.profile) else affinity)
-        for hit, affinity in zip(hits, affinities, strict=True)
-        if affinity >= LEAST_AFFINITY
+        (pk, COPY if is_copy(article, other) else score, (article.time - other.time) / DAY)
+        for pk, (other, score) in found.items()
+        if score >= LEAST_OF_BAR * bar
     ]
-    return np.array(neighbours, NEIGHBOUR).tobytes()
+    return Neighbourhood(bar, neighbours)
 
 
-def read_neighbours(stored: bytes | memoryview) -> dict[int, float]:
-    return dict(np.frombuffer(stored, NEIGHBOUR).tolist())
+def likeness(pairs: Overlap) -> np.ndarray:
+    """Two earthquakes are told in the same words, so likeness is cut where the main names differ."""
+    alike = MEANING * pairs.dot("vector") + (1 - MEANING) * np.sqrt(pairs.cosine)
+    return np.minimum(alike, 1) * np.minimum(1, 0.4 + 2.25 * _agreement(pairs.article, pairs.others))
+
+
+def _agreement(article: Profile, others: Sequence[Profile]) -> np.ndarray:
+    """The share of one article's main names that the other mentions, taken the better way round."""
+    keys, terms, saliences = (names[:MAIN_NAMES] for names in (article.names, article.name_terms, article.saliences))
+    mentioned = shared(keys, [o.names for o in others]) + shared(terms, [o.vocabulary for o in others]) > 0
+    ours = (mentioned @ saliences.astype(float) + UNSURE_NAMES) / (saliences.sum(dtype=float) + UNSURE_NAMES)
+    rows = owners([other.names[:MAIN_NAMES] for other in others])
+    keys, terms, saliences = (
+        np.concatenate([getattr(other, name)[:MAIN_NAMES] for other in others])
+        for name in ("names", "name_terms", "saliences")
+    )
+    known = (rows_of(np.sort(article.names), keys) >= 0) | (rows_of(article.vocabulary, terms) >= 0)
+    shares = [np.bincount(rows, weights, len(others)) + UNSURE_NAMES for weights in (saliences * known, saliences)]
+    return np.maximum(ours, shares[0] / shares[1])

@@ -18,7 +18,7 @@ STOP_WORDS = frozenset(
     if in into is isn it its just ll m me more most mr mrs ms my no nor not now of off on once only or other our out
     over own re s said same say says she should so some such t than that the their them then there these they this those
     through to told too under until up ve very was wasn we were what when where which while who whom why will with would
-    you your""".split()  # noqa: SIM905
+    you your""".split()
 )
 
 _SENTENCE_END = re.compile(r"\s*\n\s*|(?<=[a-z0-9)%]{2}[.!?])(?<!Mrs\.)(?<!Gov\.)(?<!Sen\.)(?<!Rep\.)\s+(?=[A-Z“\"‘'])")
