@@ -24,45 +24,10 @@ _BYLINE = re.compile(
     rf"\n(?:By|BY|Written by|Words by):? {_NAME}(?:(?:,| and) {_NAME})*(?:[, |-][^\n.]{{0,70}})?(?=\n)"
 )
 OUTLETS = frozenset(
-    [
-        "abc news",
-        "afp",
-        "agence france presse",
-        "al jazeera",
-        "ap",
-        "associated press",
-        "axios",
-        "bbc",
-        "bbc news",
-        "bloomberg",
-        "bloomberg news",
-        "cbs news",
-        "cnbc",
-        "cnn",
-        "daily mail",
-        "financial times",
-        "fox news",
-        "getty",
-        "guardian",
-        "guardian australia",
-        "nbc news",
-        "new york times",
-        "npr",
-        "observer",
-        "pa",
-        "pa media",
-        "politico",
-        "press association",
-        "reuters",
-        "sky",
-        "sky news",
-        "telegraph",
-        "times",
-        "usa today",
-        "wall street journal",
-        "washington post",
-        "wikinews",
-    ]
+    "abc news|afp|agence france presse|al jazeera|ap|associated press|axios|bbc|bbc news|bloomberg|bloomberg news|"
+    "cbs news|cnbc|cnn|daily mail|financial times|fox news|getty|guardian|guardian australia|nbc news|"
+    "new york times|npr|observer|pa|pa media|politico|press association|reuters|sky|sky news|telegraph|times|"
+    "usa today|wall street journal|washington post|wikinews".split("|")
 )
 
 

@@ -17,6 +17,7 @@ from labeling.keyphrases.tags import Tagger, choose_tags
 from labeling.language import is_english
 from labeling.model_files import CLICKBAIT, NAME_COUNTS, PHRASE_COUNTS, SALIENCE, ModelFiles
 from labeling.ngrams import NgramModel
+from labeling.parse import Parse
 from labeling.parser import Parser
 from labeling.results import CATEGORIES, Labels
 from labeling.scorer import Scorer
@@ -55,8 +56,10 @@ class Labeler:
     def analyse(self, text: str, title: str | None = None) -> Labels:
         """Everything that is known of an article, with the keys, spellings and vector that a site needs."""
         title = title or ""
-        parse = self.parser.parse(text, title)
-        vector = self.encoder.encode(opening(text, title))
+        return self.analyse_parsed(self.parser.parse(text, title), self.encoder.encode(opening(text, title)), title)
+
+    def analyse_parsed(self, parse: Parse, vector: np.ndarray, title: str) -> Labels:
+        """The same from a parse and a sentence vector that training has kept."""
         if not is_english(parse, self.classifier.vocabulary.ids):
             return Labels(None, {}, (), (), None, vector, False, parse.truncated, self.version)
 

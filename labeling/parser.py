@@ -6,11 +6,11 @@ from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
-from spacy.lang.lex_attrs import word_shape
 
 from labeling.model_files import PARSER, PARSER_WORDS, ModelFiles
 from labeling.parse import SPAN_TYPES, Parse, Span, words_at
 from labeling.runtime import open_model
+from labeling.spacy_english import word_shape
 from labeling.tokens import Tokenizer, tidy
 
 MOST_CHARACTERS = 100_000  # about 16,000 words; the rest of a text is not analysed

@@ -5,49 +5,31 @@ from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
-from spacy.lang.en.stop_words import STOP_WORDS
 
 from labeling.boilerplate import boilerplate
 from labeling.names import fold, lexicon
 from labeling.parse import Parse, WordClass
+from labeling.spacy_english import STOP_WORDS
 
 LONGEST_PHRASE = 5
 _MIX = 0x9E3779B1
 _HYPHEN, _STOP, _SYMBOL, _FIGURE = 1, 2, 4, 8
 # spaCy's list has words that make good tags, and lacks the words of reporting.
 _STOP_WORDS = STOP_WORDS - {"top", "front", "call", "name", "show", "side", "move", "us", "amount", "part", "bottom"}
-_STOP_WORDS |= set(
-    [
-        "said",
-        "says",
-        "say",
-        "saying",
-        "told",
-        "mr",
-        "mrs",
-        "ms",
-        "dr",
-        "new",
-        "like",
-        "including",
-        "according",
-        "amid",
-        "despite",
-    ]
-)
+_STOP_WORDS |= set("said says say saying told mr mrs ms dr including according amid despite".split())
 
 
-def word_id(stem: str) -> int:
-    return crc32(stem.encode())
+def _stems_id(stems: str) -> int:
+    number = 0
+    for stem in stems.split():
+        number = (number * _MIX + crc32(stem.encode())) & 0xFFFFFFFF
+    return number
 
 
 @lru_cache(50_000)
 def phrase_id(phrase: str) -> int:
     """The id that `Terms.ids` gives the same words."""
-    number = 0
-    for stem in lexicon().stem(fold(phrase).removeprefix("the ")).split():
-        number = (number * _MIX + word_id(stem)) & 0xFFFFFFFF
-    return number
+    return _stems_id(lexicon().stem(fold(phrase).removeprefix("the ")))
 
 
 @lru_cache(100_000)
@@ -57,8 +39,8 @@ def _describe(word: str) -> bytes:
     stop = (word.lower() in _STOP_WORDS and not (len(word) > 1 and word.isupper())) or word == "us"
     symbol = not folded or "/" in word or "@" in word or word == "&"
     flags = _HYPHEN * (word == "-") + _STOP * stop + _SYMBOL * symbol + _FIGURE * (not any(map(str.isalpha, word)))
-    noun = word_id(known.nouns[word]) if word in known.nouns else 0
-    return np.array([word_id(stem), flags, noun, known.noun_kinds.get(stem, 0)], np.uint32).tobytes()
+    noun = _stems_id(known.nouns.get(word, ""))
+    return np.array([_stems_id(stem), flags, noun, known.noun_kinds.get(stem, 0)], np.uint32).tobytes()
 
 
 @dataclass(frozen=True, slots=True)

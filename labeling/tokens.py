@@ -5,8 +5,8 @@ import threading
 import unicodedata
 
 import numpy as np
-from spacy.lang.en import English
-from spacy.vocab import Vocab
+
+from labeling.spacy_english import English, Vocab
 
 # spaCy remembers every distinct word that it meets; starting afresh keeps a long-lived worker small.
 MOST_REMEMBERED_WORDS = 150_000

@@ -18,7 +18,7 @@ class Classifier:
     def __init__(self, files: ModelFiles) -> None:
         settings = json.loads((files / CATEGORY_SETTINGS).read_text("utf-8"))
         self.vocabulary = Vocabulary(settings["tokens"])
-        self._blend = np.array(settings["blend"], np.float32)
+        self.blend = np.array(settings["blend"], np.float32)
         self._network = open_model(files / ULMFIT)
         self._ngrams = NgramModel.load(files / WORD_PAIRS)
         self._meaning = Scorer.load(files / MEANING)
@@ -30,4 +30,4 @@ class Classifier:
         return np.stack([network[0], self._ngrams(words), self._meaning(vector)])
 
     def probabilities(self, terms: Terms, vector: np.ndarray) -> np.ndarray:
-        return softmax(self._blend @ self.member_scores(terms, vector))
+        return softmax(self.blend @ self.member_scores(terms, vector))

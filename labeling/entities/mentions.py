@@ -10,42 +10,8 @@ from labeling.terms import Terms
 
 ENTITY_TYPES = ("PERSON", "COUNTRY", "PLACE", "ORG", "GROUP", "EVENT", "PRODUCT", "WORK", "LAW")
 TITLES = frozenset(
-    [
-        "mr",
-        "mrs",
-        "ms",
-        "miss",
-        "dr",
-        "sir",
-        "dame",
-        "prof",
-        "professor",
-        "president",
-        "sen",
-        "senator",
-        "rep",
-        "gov",
-        "governor",
-        "gen",
-        "general",
-        "judge",
-        "justice",
-        "mayor",
-        "chancellor",
-        "secretary",
-        "minister",
-        "prime",
-        "vice",
-        "lt",
-        "col",
-        "capt",
-        "sgt",
-        "det",
-        "rev",
-        "lord",
-        "lady",
-        "baroness",
-    ]
+    "mr mrs ms miss dr sir dame prof professor president sen senator rep gov governor gen general judge justice "
+    "mayor chancellor secretary minister prime vice lt col capt sgt det rev lord lady baroness".split()
 )
 WIVES_TITLES = frozenset(["mrs", "ms", "miss", "lady"])
 REGNAL_TITLES = frozenset(["King", "Queen", "Prince", "Princess", "Pope"])
@@ -90,16 +56,18 @@ def group_mentions(terms: Terms) -> list[Named]:
     parse, known = terms.parse, lexicon()
     by_key: dict[str, Named] = {}
     adjectives = []
-    for name, span in spelled_names(parse):
-        if terms.added[span.start]:
-            continue
+    names = [(name, span) for name, span in spelled_names(parse) if not terms.added[span.start]]
+    spelled_out = {initials(name): name for name, span in names if " " in name and span.type != "PERSON"}
+    for name, span in names:
+        if name.isupper() and known.names.get(fold(name)) not in known.countries:
+            name = spelled_out.get(fold(name), name)  # what the article says that it stands for beats the usual
         folded = fold(name)
         place = known.demonyms.get(known.stem(folded)) if span.type in ("GROUP", "PLACE") else None
         if place and not _means_the_place(parse, span):
             adjectives.append((name, place, span))
         elif place:
             _add(by_key, place, span._replace(type="PLACE"))
-        elif not name.islower() or folded in known.names:
+        elif not known.names.get(folded, name).islower():
             _add(by_key, name, span)
     for name, place, span in adjectives:
         if key_of(place) in by_key:
@@ -143,7 +111,7 @@ def _means_the_place(parse: Parse, span: Span) -> bool:
 
 
 def _merge_short_names(things: list[Named], parse: Parse) -> list[Named]:
-    """Give "Starmer", "Goldman" and "IMF" to the fuller names that they shorten."""
+    """Give "Starmer" and "Goldman" to the fuller names that they shorten."""
     fuller: dict[str, list[Named]] = {}
     for named in things:
         for short in _short_forms(named):
@@ -164,7 +132,7 @@ def _merge_short_names(things: list[Named], parse: Parse) -> list[Named]:
         first = kept.setdefault(key_of(named.name), named)
         if first is not named:
             moves += [(span, first) for span in named.mentions]
-    owner_of = {span: owner for span, owner in moves}
+    owner_of = dict(moves)
     for span, owner in moves:
         while owner.mentions[0] in owner_of:  # the owner was itself a short form
             owner = owner_of[owner.mentions[0]]
@@ -182,17 +150,13 @@ def _short_forms(named: Named) -> set[str]:
         if len(words) > 2:
             shorts |= {" ".join(words[1:]), " ".join(words[-2:]), " ".join(words[:2]), f"{words[0]} {words[-1]}"}
         return shorts
-    if named.type == "GROUP":
-        return set()
-    return {initials(named.name), words[0]} if named.type == "ORG" else {initials(named.name)}
+    return {words[0]} if named.type == "ORG" else set()
 
 
 def _may_shorten(short: Named, full: Named) -> bool:
     if full.type == "PERSON":
         is_surname = fold(full.name).endswith(" " + fold(short.name)) and not short.name.isupper()
         return short.type == "PERSON" or (is_surname and short.type not in ("PLACE", "GROUP") and not _is_known(short))
-    if fold(short.name) == initials(full.name):
-        return short.name.isupper() and not _is_known(short)
     return short.type == "ORG" and not _is_known(short)
 
 

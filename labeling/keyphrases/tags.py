@@ -86,9 +86,10 @@ def _print_phrase(terms: Terms, places: list[list[int]]) -> str:
     _, in_headline, opens_sentence = telling(place)
     words = parse.words[first : last + 1]
     for n, word in enumerate(words):
-        named = parse.classes[first + n] == WordClass.PROPER or any(s <= first + n < e for s, e, _ in parse.spans)
-        if not named and (in_headline or (opens_sentence and not n)) and word.istitle():
-            words[n] = word.lower()
+        if word.istitle() and (in_headline or (opens_sentence and not n)):
+            proper = parse.classes[first + n] == WordClass.PROPER and known.stem(fold(word)) not in known.noun_kinds
+            if not proper and not any(start <= first + n < end for start, end, _ in parse.spans):
+                words[n] = word.lower()
     if words[-1].islower() and words[-1].isalpha():
         stems = known.stem(fold(" ".join(words))).split()
         if words[-1] in known.singulars or words[-1] == stems[-1]:

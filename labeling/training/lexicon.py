@@ -16,7 +16,7 @@ from labeling.training.corpus import Row
 from labeling.training.parsed import ARTICLES, SUMMARIES, Corpus
 from labeling.training.wordnet import WordNet
 
-USUALLY_PLURAL = 0.72
+USUALLY_PLURAL = 0.85
 FAMOUS_ARTICLES, FAMOUS_SHARE = 40, 0.9
 # Where the list of countries and English-language news differ.
 COUNTRY_NAMES = {"Türkiye": "Turkey", "Czechia": "Czech Republic", "Vatican City": "Vatican"}
@@ -24,33 +24,23 @@ COUNTRY_ALIASES = {"Britain": "United Kingdom", "America": "United States", "Tur
 COUNTRY_INITIALS = {"US", "USA", "UK", "UAE", "DRC", "DPRK"}
 PEOPLES = {"Briton": "United Kingdom", "Saudi": "Saudi Arabia", "Argentinian": "Argentina", "Spaniard": "Spain"}
 PEOPLES |= {"Pole": "Poland", "Dane": "Denmark", "Swede": "Sweden", "Turk": "Turkey", "Scot": "Scotland"}
+# Nicknames that no count of spellings or initials can connect.
+NICKNAMES = {
+    "Labour": ["Labour party"],
+    "Conservatives": ["Tory", "Tories", "Conservative party"],
+    "Liberal Democrats": ["Lib Dem", "Lib Dems", "Liberal Democrat"],
+    "Republicans": ["GOP", "Republican party"],
+    "Democrats": ["Dems", "Democratic party"],
+    "Federal Reserve": ["Fed", "US Federal Reserve"],
+    "Islamic State": ["Isis", "Isil"],
+    "Covid-19": ["Covid"],
+    "Gaza": ["Gaza Strip"],
+    "artificial intelligence": ["AI"],
+}
 # Plurals that mean something else in the singular.
 PLURAL_ONLY = set(
-    [
-        "arms",
-        "goods",
-        "customs",
-        "news",
-        "means",
-        "series",
-        "species",
-        "data",
-        "media",
-        "politics",
-        "economics",
-        "physics",
-        "athletics",
-        "ethics",
-        "people",
-        "savings",
-        "earnings",
-        "odds",
-        "premises",
-        "remains",
-        "glasses",
-        "blues",
-        "woods",
-    ]
+    "arms goods customs news means series species data media politics economics physics athletics ethics people "
+    "savings earnings odds premises remains glasses blues woods".split()
 )
 BRITISH_ENDINGS = [
     ("our", "or"),
@@ -114,7 +104,9 @@ def build_lexicon(corpus: Corpus, wordnet_folder: Path, folder: Path) -> None:
     nouns = usage.as_class(WordClass.NOUN, WordClass.PLURAL)
     singulars, plurals = _numbers(usage, wordnet)
     countries, demonyms = _countries(corpus.rows("countries"), usage, wordnet)
-    names = _usual_names(usage, editors, singulars) | countries
+    names = _usual_names(usage, editors, {plural: one for plural, one in singulars.items() if one not in demonyms})
+    names |= {fold(nickname): name for name, others in NICKNAMES.items() for nickname in [name, *others]} | countries
+    singulars |= {fold(short): name for name, others in NICKNAMES.items() if name.islower() for short in others}
     singulars |= {f"{demonym}s": demonym for demonym in demonyms if " " not in demonym and demonym[-1] in "nietkd"}
     singulars = {plural: singular for plural, singular in singulars.items() if plural not in countries}
     common = usage.as_class(*WordClass)
@@ -159,10 +151,10 @@ def _numbers(usage: Usage, wordnet: WordNet) -> tuple[dict[str, str], dict[str, 
     plurals = {
         singulars[word]: word
         for word, count in reversed(several.most_common())
-        if word in singulars and count >= USUALLY_PLURAL * (count + single[singulars[word]])
+        if word in singulars and count >= max(100, USUALLY_PLURAL * (count + single[singulars[word]]))
     }
     for (modifier, word), count in usage.pairs.items():
-        if word in singulars and count + usage.pairs[modifier, singulars[word]] >= 5 and modifier.isalpha():
+        if word in singulars and count + usage.pairs[modifier, singulars[word]] >= 15 and modifier.isalpha():
             plural = count >= USUALLY_PLURAL * (count + usage.pairs[modifier, singulars[word]])
             if plural != (singulars[word] in plurals):
                 key = f"{singulars.get(modifier, modifier)} {singulars[word]}"
@@ -199,7 +191,7 @@ def _countries(rows: list[Row], usage: Usage, wordnet: WordNet) -> tuple[dict[st
         demonyms |= {fold(demonym): name for listed in row["demonyms"] for demonym in listed.split(",") if demonym}
     demonyms |= {fold(people): place for people, place in PEOPLES.items()}
     for (name, kind), count in usage.names.items():
-        if kind == "GROUP" and count >= 5 and fold(name) not in demonyms:
+        if kind == "GROUP" and count >= 5 and "-" not in name and fold(name) not in demonyms:
             places = [place for place in wordnet.places_of_demonym(name) if usage.names[place, "PLACE"] >= 20]
             if len(places) == 1:
                 demonyms[fold(name)] = places[0]
@@ -216,6 +208,12 @@ def _usual_names(usage: Usage, editors: Counter[str], singulars: dict[str, str])
             spellings[fold(name)][name] += count + 20 * editors[name]
     articles = Counter({folded: counts.total() for folded, counts in spellings.items()})
     names = {folded: counts.most_common(1)[0][0] for folded, counts in spellings.items() if articles[folded] >= 8}
+    # "Zelensky" and "Zelenskyy": one person, transliterated in two ways.
+    people = [folded for folded, _ in articles.most_common(len(names)) if usage.names[names[folded], "PERSON"] >= 8]
+    commonest: dict[str, str] = {}
+    for folded in people:
+        if " " in folded:
+            names[folded] = commonest.setdefault(re.sub(r"[iy]+\b", "i", folded), names[folded])
     for folded in list(names):
         without_initial = re.sub(r"(?<=\w\w) \w (?=\w\w)", " ", folded)
         if articles[without_initial] > articles[folded] and articles[without_initial] >= FAMOUS_ARTICLES:
@@ -238,13 +236,16 @@ def _usual_names(usage: Usage, editors: Counter[str], singulars: dict[str, str])
 
 def _famous(usage: Usage, names: dict[str, str]) -> dict[str, str]:
     bearers: dict[str, Counter[str]] = defaultdict(Counter)
+    as_first_name: Counter[str] = Counter()
     for (name, kind), count in usage.names.items():
         if kind == "PERSON" and " " in name:
+            as_first_name[fold(name.split()[0])] += count
             bearers[fold(name.split()[-1])][names.get(fold(name), name)] += count
     famous = {}
     for surname, counts in bearers.items():
         name, count = counts.most_common(1)[0]
-        if count >= max(FAMOUS_ARTICLES, FAMOUS_SHARE * counts.total()):
+        stands_alone = usage.names[names.get(surname, ""), "PERSON"] >= 0.3 * count
+        if stands_alone and count >= max(FAMOUS_ARTICLES, FAMOUS_SHARE * (counts.total() + as_first_name[surname] / 3)):
             famous[surname] = name
     return famous
 

@@ -1,5 +1,6 @@
 """What training any of our networks needs: a device, quick arithmetic, and export to int8 ONNX."""
 
+import logging
 import tempfile
 import warnings
 from pathlib import Path
@@ -32,4 +33,8 @@ def export(network: torch.nn.Module, example: dict[str, torch.Tensor], outputs: 
             dynamo=False,
         )
         # Seven-bit weights cannot overflow the sums on processors without VNNI, so all machines agree.
-        quantize_dynamic(exact, path, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
+        logging.disable(logging.WARNING)  # it warns of each tensor of integers that it leaves alone
+        try:
+            quantize_dynamic(exact, path, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
+        finally:
+            logging.disable(logging.NOTSET)

@@ -19,7 +19,7 @@ from labeling.scorer import Scorer
 from labeling.terms import Terms
 from labeling.training.categories.examples import Source, choose_vocabulary
 from labeling.training.categories.language_model import new_encoder, pretrain, wikitext_encoder
-from labeling.training.categories.ulmfit import Lessons, Ulmfit, category_loss, export_ulmfit, fine_tune
+from labeling.training.categories.ulmfit import BATCH, Lessons, Ulmfit, category_loss, export_ulmfit, fine_tune
 from labeling.training.categories.word_vectors import word_vectors
 from labeling.training.corpus import Row, kept
 from labeling.training.ngrams import fit_ngrams
@@ -35,6 +35,7 @@ SHARES = {
     "unmapped-sky": 0.02,
     "unmapped-us-outlets": 0.02,
 }
+MOST_PASSES, LEAST_STEPS = 8, 100  # shorten the recipe for a small file
 MOST_VECTORS_A_CATEGORY = 6000  # from one source; a sentence vector is the dearest thing to compute
 
 
@@ -61,12 +62,12 @@ def train_ulmfit(corpus: Corpus, sources: list[Source], recipe: Recipe, work: Pa
         vectors = kept(work / "word vectors", lambda: word_vectors(vocabulary, sources, corpus.encoder, recipe.width))
         encoder = new_encoder(vectors, recipe.width, layers=1)
     lessons = Lessons(sources, vocabulary)
-    if recipe.pretraining_tokens:
-        texts = [text for texts in lessons.texts for text in texts]
-        pretrain(encoder, texts, recipe.pretraining_tokens, work / "language model.pt", recipe.seed)
+    texts = [text for texts in lessons.texts for text in texts]
+    if tokens := min(recipe.pretraining_tokens, MOST_PASSES * sum(map(len, texts))):
+        pretrain(encoder, texts, tokens, work / "language model.pt", recipe.seed)
     torch.manual_seed(recipe.seed)
     model = Ulmfit(encoder, lessons.label_counts)
-    fine_tune(model, lessons, recipe.steps, work, recipe.seed)
+    fine_tune(model, lessons, min(recipe.steps, max(LEAST_STEPS, MOST_PASSES * len(texts) // BATCH)), work, recipe.seed)
     return model, vocabulary
 
 

@@ -33,9 +33,7 @@ PENN_CLASSES = {
     "CD": WordClass.NUMBER,
     **dict.fromkeys([".", ",", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP", "_SP"], WordClass.PUNCTUATION),
 }
-SMALL_IN_TITLES = frozenset(
-    ["a", "an", "and", "as", "at", "but", "by", "for", "if", "in", "of", "on", "or", "the", "to", "vs"]
-)
+SMALL_IN_TITLES = frozenset("a an and as at but by for if in of on or the to vs".split())
 
 
 class Network(nn.Module):

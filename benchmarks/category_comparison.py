@@ -1,0 +1,94 @@
+"""Repeats the experiment of Pranav et al. at a small, equal budget, and scores the shipped classifier beside it.
+
+python -m benchmarks.category_comparison DATA_FOLDER WORK_FOLDER
+"""
+
+import sys
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+
+from labeling.categories.classifier import MEMBERS, Classifier
+from labeling.categories.tokens import UNKNOWN
+from labeling.model_files import ModelFiles
+from labeling.training.categories.examples import Source, choose_vocabulary
+from labeling.training.categories.recipe import SHARES, Recipe, data_sources, member_scores, train_svm, train_ulmfit
+from labeling.training.categories.ulmfit import Lessons, Reader, fine_tune
+from labeling.training.categories.word_vectors import word_vectors
+from labeling.training.corpus import kept
+from labeling.training.evaluation import DEV_FILES
+from labeling.training.networks import fast_arithmetic
+from labeling.training.parsed import Corpus
+
+# A small vocabulary, so that unknown tokens are common enough to matter.
+SMALL = Recipe(words=10_000, width=128, pretraining_tokens=3_000_000, steps=1500)
+
+
+class Cnn(Reader):
+    """Kim (2014): filters over three, four and five words, each pooled by its maximum."""
+
+    def __init__(self, vectors: np.ndarray, label_counts: list[int]) -> None:
+        super().__init__(3 * 96, label_counts)
+        self.embedding = nn.Sequential(
+            nn.Embedding.from_pretrained(torch.tensor(vectors), freeze=False), nn.Dropout(0.3)
+        )
+        self.filters = nn.ModuleList(nn.Conv1d(vectors.shape[1], 96, size, padding=2) for size in (3, 4, 5))
+
+    def groups(self) -> list[list[nn.Parameter]]:
+        return [list(self.parameters())]
+
+    def pooled(self, tokens: torch.Tensor) -> torch.Tensor:
+        words = self.embedding(tokens).transpose(1, 2)
+        with fast_arithmetic():
+            return torch.cat([each(words).relu().amax(-1) for each in self.filters], -1).float()
+
+
+def untyped(source: Source) -> Source:
+    return replace(source, stand_ins=[[UNKNOWN] * len(words) for words in source.words])
+
+
+def main(data: Path, work: Path) -> None:
+    corpus, work = Corpus(data, work, ModelFiles()), work / "category comparison"
+    sources, dev = data_sources(corpus), [Source.of(corpus, corpus.rows(name)) for name in DEV_FILES["category"]]
+
+    def show(title: str, scores: list[np.ndarray]) -> None:
+        right = [each.argmax(1) == source.answers for each, source in zip(scores, dev, strict=True)]
+        cells = (f"{100 * each.mean():.1f} ± {196 * each.std() / len(each) ** 0.5:.1f}" for each in right)
+        print(f"| {title} | " + " | ".join(cells) + " |", flush=True)
+
+    def ulmfit(title: str, train: list[Source], test: list[Source]) -> None:
+        model, vocabulary = train_ulmfit(corpus, train, SMALL, work / title)
+        show(title, [model.scores(source.encoded(vocabulary)) for source in test])
+
+    shipped = Classifier(corpus.files)
+    members = [member_scores(corpus, shipped, source.rows) for source in dev]
+    show("Shipped blend", [shipped.blend @ each for each in members])
+    for number, member in enumerate(MEMBERS):
+        show(f"Shipped {member} alone", [each[:, number] for each in members])
+
+    plain, plain_dev = list(map(untyped, sources)), list(map(untyped, dev))
+    ulmfit("Entity-UNK ULMFiT", sources, dev)
+    ulmfit("ULMFiT", plain, plain_dev)
+    vocabulary = choose_vocabulary(plain, SMALL.words)
+    lessons = Lessons(plain, vocabulary)
+    vectors = kept(
+        work / "ULMFiT" / "word vectors", lambda: word_vectors(vocabulary, plain, corpus.encoder, SMALL.width)
+    )
+    torch.manual_seed(SMALL.seed)
+    cnn = Cnn(vectors, lessons.label_counts)
+    fine_tune(cnn, lessons, SMALL.steps, work / "CNN", SMALL.seed)
+    show("CNN", [cnn.scores(source.encoded(vocabulary)) for source in plain_dev])
+
+    for left_out in ("train-guardian", "train-nyt"):
+        others = [source for name, source in zip(SHARES, sources, strict=True) if name != left_out]
+        ulmfit(f"Entity-UNK ULMFiT without {left_out}", others, dev)
+        svm = kept(work / f"SVM without {left_out}", partial(train_svm, others))
+        show(f"SVM without {left_out}", [np.array(list(map(svm, source.words))) for source in dev])
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

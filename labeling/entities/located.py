@@ -1,0 +1,58 @@
+"""A labelled article as trends and briefings read it, and where in its text each entity is named."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from labeling.results import Entity, Labels, Tag
+
+MOST_CHARACTERS = 20_000  # about 3,300 words; nothing later in a text is quoted
+MOST_ENTITIES = 20
+
+_WORD = re.compile(r"\w+")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Reading:
+    id: int
+    title: str
+    text: str
+    vector: np.ndarray
+    entities: Sequence[Entity]  # the main ones, most important first, each key once
+    tags: Sequence[Tag]
+
+    @classmethod
+    def of(cls, id_: int, title: str, text: str, labels: Labels) -> Self:
+        entities: dict[str, Entity] = {}
+        for entity in labels.entities[:MOST_ENTITIES]:
+            entities.setdefault(entity.key, entity)
+        if len(text) > MOST_CHARACTERS:
+            text = text[: max(text.rfind("\n", 0, MOST_CHARACTERS), text.rfind(". ", 0, MOST_CHARACTERS)) + 1]
+        return cls(id_, title, text, labels.vector, list(entities.values()), labels.tags)
+
+
+def is_adjective(name: str, kind: str) -> bool:
+    """True of "Iranian" and "Western", which the parser finds as groups, and not of "Houthis"."""
+    return kind == "GROUP" and not name.endswith("s")
+
+
+def mentions(pieces: Sequence[str], entities: Sequence[Entity]) -> np.ndarray:
+    """How often each piece of an article (a row) names each of its entities (a column). The longest name wins."""
+    spellings = [(_WORD.findall(form), column) for column, entity in enumerate(entities) for form in entity.forms]
+    starting: dict[str, list[tuple[list[str], int]]] = {}
+    for words, column in sorted(spellings, key=lambda spelling: -len(spelling[0])):
+        if words:
+            starting.setdefault(words[0], []).append((words, column))
+    counts = np.zeros((len(pieces), len(entities)), np.float32)
+    for row, piece in enumerate(pieces):
+        words, free = _WORD.findall(piece), 0
+        for at in [at for at, word in enumerate(words) if word in starting]:
+            for form, column in starting[words[at]] if at >= free else ():
+                if words[at : at + len(form)] == form:
+                    counts[row, column] += 1
+                    free = at + len(form)
+                    break
+    return counts

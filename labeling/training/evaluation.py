@@ -1,0 +1,76 @@
+"""Scores a labeller against rows that hold right answers. Needs no training libraries."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from labeling.labeler import Labeler
+from labeling.results import CATEGORIES, Labels
+from labeling.training import measures
+from labeling.training.corpus import Row
+
+# The data folder's dev files for each part of the labeller.
+DEV_FILES = {
+    "category": ("categories/dev-articles", "categories/dev-summaries"),
+    "tags": ("tags/dev-duc", "tags/dev-editors"),
+    "entities": ("entities/dev",),
+    "clickbait": ("clickbait/dev",),
+}
+SALIENT_GRADE = 2
+Pairs = list[tuple[Row, Labels]]
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    figures: dict[str, float]
+    confusion: np.ndarray | None = None
+
+
+def score(part: str, labeler: Labeler, rows: Iterable[Row]) -> Scores:
+    pairs = [(row, labeler.analyse(row.get("text") or "", row.get("title"))) for row in rows]
+    return {"category": _category, "tags": _tags, "entities": _entities, "clickbait": _clickbait}[part](pairs)
+
+
+def _category(pairs: Pairs) -> Scores:
+    right = np.array([CATEGORIES.index(row["category"]) for row, _ in pairs])
+    given = np.array([CATEGORIES.index(labels.category) if labels.category else -1 for _, labels in pairs])
+    confidence = np.array([max(labels.category_scores.values(), default=0) for _, labels in pairs])
+    matrix = measures.confusion(right, given)
+    figures = {
+        "accuracy": float(np.mean(right == given)),
+        "macro F1": float(measures.category_f1(matrix).mean()),
+        "worst F1": float(measures.category_f1(matrix).min()),
+        "calibration error": measures.calibration_error(confidence, right == given),
+    }
+    return Scores(figures, matrix)
+
+
+def _tags(pairs: Pairs) -> Scores:
+    each = [measures.tags_f1([tag.name for tag in labels.tags], row["keyphrases"]) for row, labels in pairs]
+    return Scores({"F1@10": float(np.mean(each))})
+
+
+def _entities(pairs: Pairs) -> Scores:
+    named = [(row, [entity.name for entity in labels.entities]) for row, labels in pairs]
+    firsts = [sum(measures.entity_grades(row, names[:1])) >= SALIENT_GRADE for row, names in named]
+    ndcg = np.mean([measures.entities_ndcg(row, names) for row, names in named])
+    return Scores({"NDCG@5": float(ndcg), "first is salient": float(np.mean(firsts))})
+
+
+def _clickbait(pairs: Pairs) -> Scores:
+    return Scores(
+        {"accuracy": float(np.mean([((got.clickbait or 0) > 0.5) == row["clickbait"] for row, got in pairs]))}
+    )
+
+
+def draw_confusion(matrix: np.ndarray) -> str:
+    """A row for each right category and a column for each answer, shaded by its share of the row."""
+    width = max(3, len(str(matrix.max())))
+    heads = [*range(1, len(CATEGORIES) + 1), "-"]
+    lines = [f"{'right, against given':<27}" + "".join(f"{head:>{width}}  " for head in heads)]
+    for number, (name, row) in enumerate(zip(CATEGORIES, matrix, strict=True), 1):
+        shades = np.digitize(row / max(1, row.sum()), [0.04, 0.1, 0.25, 0.6])
+        cells = (f"{count or '.':>{width}}{' ░▒▓█'[shade]} " for count, shade in zip(row, shades, strict=True))
+        lines.append(f"{number:>2} {name:<24}" + "".join(cells))
+    return "\n".join(line.rstrip() for line in lines)

@@ -1,0 +1,42 @@
+"""The models that can be rebuilt from the data folder. Importing this loads no training library."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from labeling.model_files import ModelFiles
+
+if TYPE_CHECKING:
+    from labeling.training.parsed import Corpus
+
+# Each learns from the output of those before it.
+PARTS = ("parser", "lexicon", "category", "clickbait", "frequencies", "tags", "entities")
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    data: Path
+    work: Path
+    folder: Path  # where new files go; they stand in for the shipped ones in later parts
+    wordnet: Path
+
+    @property
+    def corpus(self) -> "Corpus":
+        from labeling.training.parsed import Corpus
+
+        return Corpus(self.data, self.work, ModelFiles(self.folder))
+
+    def rebuild(self, part: str) -> None:
+        """Any part but the category, which also takes a user's files."""
+        from labeling.training import lexicon, ngrams, salience, tags
+        from labeling.training.parser.recipe import train_parser
+
+        steps = {
+            "parser": lambda: train_parser(self.data, self.work, self.folder),
+            "lexicon": lambda: lexicon.build_lexicon(self.corpus, self.wordnet, self.folder),
+            "clickbait": lambda: ngrams.train_clickbait(self.corpus.rows("clickbait/train"), self.folder),
+            "frequencies": lambda: tags.train_frequencies(self.corpus),
+            "tags": lambda: tags.train_tags(self.corpus),
+            "entities": lambda: salience.train_salience(self.corpus),
+        }
+        steps[part]()

@@ -1,0 +1,24 @@
+"""The shipped models must not fall under these scores on the dev files."""
+
+import json
+
+import pytest
+
+FLOORS = {
+    "categories/dev-articles": {"accuracy": 0.785, "worst F1": 0.58},
+    "categories/dev-summaries": {"accuracy": 0.765, "worst F1": 0.58},
+    "tags/dev-duc": {"F1@10": 0.32},
+    "tags/dev-editors": {"F1@10": 0.20},
+    "entities/dev": {"NDCG@5": 0.72, "first is salient": 0.82},
+    "clickbait/dev": {"accuracy": 0.965},
+}
+
+
+@pytest.mark.parametrize("part", ["category", "tags", "entities", "clickbait"])
+def test_the_shipped_models_keep_their_scores(backstory, shared, part):
+    printed = backstory("evaluate", "--data", shared / "data", "--part", part, "--json").stdout.splitlines()
+    assert printed
+    for scores in map(json.loads, printed):
+        assert scores.get("calibration error", 0) < 0.05
+        for measure, floor in FLOORS[scores["file"]].items():
+            assert scores[measure] >= floor, f"{measure} on {scores['file']}"

@@ -1,0 +1,134 @@
+import pytest
+
+from labeling.entities.mentions import group_mentions
+from labeling.keyphrases.kpminer import kp_miner, kp_miner_on_entities
+from labeling.keyphrases.multipartite import multipartite_rank
+from labeling.names import key_of
+from labeling.terms import Terms
+
+DAM = (
+    "The Kessock dam opened on Monday, ending years of water shortages in the valley. Marta Lindqvist, who leads the "
+    "water authority, said that water shortages had ruined three harvests. The water authority will sell power from "
+    "the dam, Lindqvist said, and farmers in Norway expect water shortages to end."
+)
+
+
+@pytest.fixture
+def tags(labeler):
+    return lambda text, title="": labeler.label(text, title)["tags"]
+
+
+@pytest.fixture
+def entities(labeler):
+    return lambda text, title="": {entity.name: entity for entity in labeler.analyse(text, title).entities}
+
+
+def test_each_extractor_works_alone(labeler):
+    terms = Terms.of(labeler.parser.parse(DAM))
+    phrases = kp_miner(terms, labeler.phrase_counts, "World", least_words=2)
+    names = kp_miner_on_entities(terms, group_mentions(terms), labeler.name_counts, "World")
+    assert [phrase for phrase, _ in phrases.best(terms)] == ["water shortages", "water authority"]
+    assert names.best(terms)[0][0] == "Marta Lindqvist"
+    assert multipartite_rank(terms).best(terms)[0][0] == "water shortages"
+
+
+def test_a_phrase_weighs_less_in_the_category_where_it_is_common(labeler):
+    terms = Terms.of(labeler.parser.parse("The Premier League met. The Premier League voted."))
+    [(_, sport)], [(_, science)] = (
+        kp_miner(terms, labeler.phrase_counts, category, least_words=2).best(terms)
+        for category in ("Sports", "Science")
+    )
+    assert sport < science / 2
+
+
+def test_a_people_gives_its_country(tags):
+    found = tags("Italians went to the polls on Sunday. Many Italians queued for hours to vote.")
+    assert "Italy" in found
+    assert not {"Italians", "Italian"} & set(found)
+
+
+def test_a_verb_gives_its_noun(tags):
+    assert "election" in tags("She was elected on Sunday. Her deputy was elected too, and a treasurer will be elected.")
+
+
+def test_turkish_delight_is_not_about_turkey(tags, entities):
+    text = "Turkish delight is made from sugar and starch. The shop sells Turkish delight in wooden boxes."
+    assert "Turkish delight" in tags(text)
+    assert not {"Turkey", "Turkish"} & set(tags(text))
+    assert "Turkey" not in entities(text)
+
+
+def test_names_are_neither_singularised_nor_nounified(tags):
+    found = tags(
+        "Floods closed roads in Wales on Monday. Trains from Reading to Wales stopped, stranding people in Reading."
+    )
+    assert {"Wales", "Reading"} <= set(found)
+    assert not {"Wale", "reading", "read"} & set(found)
+
+
+@pytest.mark.parametrize(
+    ("tag", "texts"),
+    [
+        ("Donald Trump", ["Trump signed the order.", "Mr Trump signed the order.", "Donald Trump's order was signed."]),
+        ("United States", [f"Talks with the {name} ended badly." for name in ("US", "U.S.", "United States")]),
+        ("European Union", [f"Farmers blamed the {name} for low prices." for name in ("EU", "European Union")]),
+        ("wildfire", ["A wildfire spread on Monday.", "Wildfires spread on Monday."]),
+    ],
+)
+def test_one_thing_has_one_tag_within_an_article_and_across_them(tags, tag, texts):
+    for text in texts:
+        assert tag in tags(text)
+    together = tags(" ".join(texts))
+    assert [each for each in together if key_of(each) == key_of(tag) or each in ("Trump", "US", "EU")] == [tag]
+
+
+def test_two_people_who_share_a_surname_stay_apart(entities):
+    found = entities("Nora Halloway beat her brother, Peter Halloway, in the final. Halloway said that he was tired.")
+    assert {name for name, entity in found.items() if entity.type == "PERSON"} == {"Nora Halloway", "Peter Halloway"}
+
+
+def test_a_famous_surname_stays_with_the_person_whom_the_article_names(entities):
+    found = entities("Gina Starmer opened a bakery in Leeds. Starmer said that trade was brisk.")
+    assert found["Gina Starmer"].forms == ("Gina Starmer", "Starmer")
+    assert "Keir Starmer" not in found
+
+
+def test_initials_mean_what_the_article_says(entities):
+    found = entities("The Country Music Association (CMA) gave out its awards. The CMA thanked the fans.")
+    assert list(found) == ["Country Music Association"]
+
+
+@pytest.mark.parametrize(("name", "word"), [("Apple", "apple"), ("Turkey", "turkey"), ("China", "china")])
+def test_a_name_and_the_common_word_are_different_tags(name, word):
+    assert key_of(name) != key_of(word)
+
+
+def test_a_headline_in_title_case_gives_tags_in_ordinary_capitals(tags):
+    found = tags("", "Water Shortages Threaten Harvests in Spain")
+    assert {"water shortage", "Spain"} <= set(found)
+
+
+def test_dates_bylines_captions_and_notices_are_never_tags(tags, entities):
+    text = (
+        "By Jane Okafor, environment editor\nThe new dam. Photograph: Tom Reed/Getty Images\n"
+        f"OSLO, March 3 (Reuters) - {DAM}\nSign up for our morning newsletter.\nReporting by Liam Voss."
+    )
+    words = " ".join([*tags(text), *entities(text)]).lower().split()
+    assert "lindqvist" in words
+    assert not {"okafor", "reed", "getty", "reuters", "voss", "newsletter", "monday", "march", "said"} & set(words)
+
+
+def test_entities_are_typed_and_the_subject_comes_first(labeler):
+    text = (
+        "Marta Lindqvist resigned as chief executive of Microsoft on Monday. Lindqvist, who grew up in Norway, said "
+        "that she was tired. Lindqvist will move to Chicago. An analyst, Tom Reed, was not surprised."
+    )
+    found = labeler.label(text, "Marta Lindqvist quits")["entities"]
+    assert (found[0]["name"], found[-1]["salience"] < found[0]["salience"]) == ("Marta Lindqvist", True)
+    assert {entity["name"]: entity["type"] for entity in found} == {
+        "Marta Lindqvist": "PERSON",
+        "Microsoft": "ORG",
+        "Norway": "COUNTRY",
+        "Chicago": "PLACE",
+        "Tom Reed": "PERSON",
+    }
