@@ -9,7 +9,7 @@ are in those categories, which is the loop that narrows a feed. The baseline is 
 from __future__ import annotations
 
 import random
-from itertools import combinations, islice
+from itertools import combinations
 from statistics import mean
 from typing import TYPE_CHECKING
 
@@ -53,7 +53,7 @@ def main() -> None:
     pool, _ = recent_stories(interests.SPAN)
     biggest = set(sorted(pool, key=lambda story: -story.importance)[:BIGGEST])
     tastes = random.Random(0).sample(list(combinations(CATEGORIES, 2)), READERS)
-    feeds = {"Not personalised": [list(islice(ranking.Variety().best_of(pool), VISITS * CARDS))] * READERS}
+    feeds = {"Not personalised": [ranking.Variety().take(pool, VISITS * CARDS)] * READERS}
     feeds |= {f"{share}% from outside": [cards_seen(liked, share) for liked in tastes] for share in (0, 20, 50)}
 
     print("| Feed | In their two categories | Categories seen | Largest publisher’s share | Ten biggest stories seen |")

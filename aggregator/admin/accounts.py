@@ -8,14 +8,16 @@ from django.contrib.auth.models import Group, User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from aggregator.admin.deletion import DiscreetDeletion
 from aggregator.models import Invitation
+from aggregator.web.access import absolute
 from aggregator.web.accounts import issue
 
 admin.site.unregister([Group, User])
 
 
 @admin.register(User)
-class AccountAdmin(UserAdmin):
+class AccountAdmin(DiscreetDeletion, UserAdmin):
     list_display = ["username", "is_active", "is_staff", "is_superuser", "last_login"]
     list_filter = ["is_active", "is_staff", "is_superuser"]
     readonly_fields = ["last_login", "date_joined"]
@@ -47,7 +49,7 @@ class InvitationAdmin(admin.ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         obj.invited_by = request.user
-        obj.link = request.build_absolute_uri(issue(obj))
+        obj.link = absolute(request, issue(obj))
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: str | None = None) -> HttpResponse:
         context = {"title": "Send this link", "invitation": obj}

@@ -10,6 +10,7 @@ from django.utils.text import Truncator
 
 from aggregator import corrections
 from aggregator.admin import filters
+from aggregator.admin.deletion import DiscreetDeletion
 from aggregator.admin.editors import EditorsAdmin
 from aggregator.admin.status import start_job
 from aggregator.linking.search import search
@@ -27,7 +28,7 @@ class ArticleForm(forms.ModelForm):
 
 
 @admin.register(Article)
-class ArticleAdmin(EditorsAdmin):
+class ArticleAdmin(DiscreetDeletion, EditorsAdmin):
     list_display = ["headline", "publisher", "dated", "category", "stage", "model_version", "problem"]
     list_filter = ["stage", filters.ByError, "category", filters.ByModelVersion, filters.BySource]
     list_select_related = ["publisher"]

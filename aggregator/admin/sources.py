@@ -6,12 +6,13 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from aggregator.admin.deletion import DiscreetDeletion
 from aggregator.models import Source
 from aggregator.sources import subscriptions
 
 
 @admin.register(Source)
-class SourceAdmin(admin.ModelAdmin):
+class SourceAdmin(DiscreetDeletion):
     list_display = ["__str__", "address", "last_success_at", "next_poll_at", "failures", "error"]
     list_filter = ["kind", ("error", admin.EmptyFieldListFilter)]
     search_fields = ["title"]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
@@ -13,6 +14,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.cache import patch_cache_control
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.encoding import iri_to_uri
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from aggregator.web.limits import TooOften
@@ -53,7 +55,13 @@ def may_read(request: HttpRequest) -> bool:
 def page_before(request: HttpRequest) -> str:
     """The page of this site that a form was sent from."""
     page = request.headers.get("Referer", "")
-    return page if url_has_allowed_host_and_scheme(page, request.get_host(), request.is_secure()) else "/"
+    ours = {request.get_host(), urlsplit(settings.SITE_URL).netloc or request.get_host()}
+    return page if url_has_allowed_host_and_scheme(page, ours, request.is_secure()) else "/"
+
+
+def absolute(request: HttpRequest, path: str) -> str:
+    """An address to give out. Behind a proxy, the request may not name the public host."""
+    return settings.SITE_URL + iri_to_uri(path) if settings.SITE_URL else request.build_absolute_uri(path)
 
 
 def back(request: HttpRequest) -> HttpResponseRedirect:
@@ -88,7 +96,7 @@ def refuse(request: HttpRequest, status: int, heading: str, advice: str) -> Http
 class ReadingMiddleware(LoginRequiredMiddleware):
     """Closes every view to those who may not read, unless it is marked `login_not_required`."""
 
-    def process_view(self, request: HttpRequest, view_func: View, view_args: Any, view_kwargs: Any) -> Any:
+    def process_view(self, request: HttpRequest, view_func: Any, view_args: Any, view_kwargs: Any) -> Any:
         is_api = request.resolver_match and request.resolver_match.namespace == "api"  # which checks tokens itself
         return None if is_api or may_read(request) else super().process_view(request, view_func, view_args, view_kwargs)
 

@@ -62,10 +62,14 @@ class ThrottledSignInForm(AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         assert self.request is not None
         address, account = address_of(self.request), self.cleaned_data.get("username", "").casefold()
-        limits.SIGN_INS_TO_ACCOUNT_FROM_ADDRESS.spend(f"{address} {account}")
-        limits.SIGN_INS_FROM_ADDRESS.spend(address)
-        limits.SIGN_INS_TO_ACCOUNT.spend(account)
-        cleaned = super().clean()
-        if self.get_user():
-            limits.SIGN_INS_TO_ACCOUNT_FROM_ADDRESS.forgive(f"{address} {account}")
+        counted = {
+            limits.SIGN_INS_TO_ACCOUNT_FROM_ADDRESS: f"{address} {account}",
+            limits.SIGN_INS_FROM_ADDRESS: address,
+            limits.SIGN_INS_TO_ACCOUNT: account,
+        }
+        for limit, client in counted.items():
+            limit.spend(client)
+        cleaned = super().clean()  # raises if the guess is wrong
+        for limit, client in counted.items():
+            limit.refund(client)
         return cleaned

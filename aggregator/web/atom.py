@@ -12,13 +12,14 @@ from django.http import HttpRequest, HttpResponse, HttpResponseForbidden, HttpRe
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.feedgenerator import Atom1Feed
-from django.utils.html import escape, format_html, format_html_join
+from django.utils.html import escape, format_html
 from django.views.decorators.http import conditional_page
 
 from aggregator.models import Article, ArticleTag, Entity
-from aggregator.web.access import is_insider, may_read
+from aggregator.web.access import absolute, is_insider, may_read
 from aggregator.web.accounts import owner_of_feed_key
 from aggregator.web.context import reader_of
+from aggregator.web.highlighting import highlighted
 from aggregator.web.selection import Selection, UnknownFilter
 
 ENTRIES = 50
@@ -42,10 +43,10 @@ def _xml(text: object) -> str:
 
 
 def _entry(request: HttpRequest, article: Article) -> dict[str, Any]:
-    page = request.build_absolute_uri(article.get_absolute_url())
+    page = absolute(request, article.get_absolute_url())
     labels = [label for label in (article.category, *(row.tag.name for row in article.tag_rows.all())) if label]
     text = article.body.text if is_insider(request) else article.excerpt
-    summary = format_html_join("", "<p>{}</p>", ([line] for line in text.split("\n")))
+    summary = highlighted(text, [])
     summary += format_html('<p>{}</p><p><a href="{}">How we got here</a></p>', " · ".join(labels), page)
     return {
         "title": _xml(article),
@@ -64,9 +65,9 @@ def _respond(request: HttpRequest, title: str, page: str, ids: Sequence[int]) ->
     articles = Article.objects.select_related("publisher", "body", "placement").prefetch_related(tags).in_bulk(ids)
     feed = Atom1Feed(
         title=_xml(f"{title} – Backstory"),
-        link=request.build_absolute_uri(page),
+        link=absolute(request, page),
         description="",
-        feed_url=request.build_absolute_uri(),
+        feed_url=absolute(request, request.get_full_path()),
     )
     seen = set()
     for article in filter(None, map(articles.get, ids)):

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
+LONGEST_SHOWN = 200_000  # characters
+CUT = '<p class="notice">The rest is too long to show here.</p>'
+
 
 @dataclass(frozen=True, slots=True)
 class Term:
@@ -42,4 +45,5 @@ def highlighted(text: str, terms: Iterable[Term]) -> SafeString:
     def paragraph(line: str) -> str:
         return "".join(marked(piece) if index % 2 else escape(piece) for index, piece in enumerate(pattern.split(line)))
 
-    return mark_safe("\n".join(f"<p>{paragraph(line)}</p>" for line in text.split("\n") if line.strip()))
+    shown = "\n".join(f"<p>{paragraph(line)}</p>" for line in text[:LONGEST_SHOWN].split("\n") if line.strip())
+    return mark_safe(shown + CUT if len(text) > LONGEST_SHOWN else shown)

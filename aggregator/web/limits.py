@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -35,9 +36,9 @@ class Limit:
         if used > self.times:
             raise TooOften(self, max(1, math.ceil(counts.get(f"{key}:ends", now) - now)))
 
-    def forgive(self, client: str) -> None:
-        key = self._key(client)
-        caches["limits"].delete_many([key, f"{key}:ends"])
+    def refund(self, client: str) -> None:
+        with suppress(ValueError):  # the period has ended
+            caches["limits"].decr(self._key(client))
 
     def _key(self, client: str) -> str:
         return hashlib.sha256(f"{self.what}\n{self.times}\n{client}".encode(errors="replace")).hexdigest()

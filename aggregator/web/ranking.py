@@ -61,22 +61,19 @@ class Variety:
             self.categories[story.category] += 1
             yield story
 
+    def take(self, candidates: Iterable[Candidate], count: int) -> list[Candidate]:
+        return list(islice(self.best_of(candidates), count))
+
+    def take_by_category(self, candidates: Iterable[Candidate], count: int) -> dict[str, list[Candidate]]:
+        by_category: dict[str, list[Candidate]] = {}
+        for story in candidates:
+            by_category.setdefault(story.category, []).append(story)
+        return {name: self.take(stories, count) for name, stories in by_category.items()}
+
     def _discounted(self, worth: float, story: Candidate) -> float:
         # A story that many publishers cover belongs to none of them.
         from_publisher = self.publishers[story.publisher] / max(story.viewpoints, 1) ** 2
         return worth / (1 + from_publisher) / (1 + self.repeated_category * self.categories[story.category])
-
-
-def front_page(
-    candidates: list[Candidate], top: int, per_section: int
-) -> tuple[list[Candidate], dict[str, list[Candidate]]]:
-    """The top stories, and the best of the rest in each category."""
-    variety = Variety()
-    leading = list(islice(variety.best_of(candidates), top))
-    by_category: dict[str, list[Candidate]] = {}
-    for story in candidates:
-        by_category.setdefault(story.category, []).append(story)
-    return leading, {name: list(islice(variety.best_of(rest), per_section)) for name, rest in by_category.items()}
 
 
 def personal_feed(

@@ -110,11 +110,11 @@ def _tags(slugs: list[str]) -> tuple[Tag, ...]:
     return tuple(dict.fromkeys(known[slug] for slug in slugs))
 
 
-def _publisher(slug: str) -> Publisher:
-    try:
-        return Publisher.objects.get(slug=slug)
-    except Publisher.DoesNotExist:
-        raise UnknownFilter(f"There is no publisher “{slug}”.") from None
+def _publisher(typed: str) -> Publisher:
+    found = Publisher.objects.filter(slug=typed).first() or Publisher.objects.filter(name=typed).first()
+    if found is None:
+        raise UnknownFilter(f"There is no publisher “{typed}”.")
+    return found
 
 
 def _day(typed: str) -> date | None:

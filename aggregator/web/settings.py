@@ -82,3 +82,4 @@ MIDDLEWARE = [
 ]
 CSRF_FAILURE_VIEW = "aggregator.web.errors.stale_form"
 WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
+WHITENOISE_MIMETYPES = {".webmanifest": "application/manifest+json"}

@@ -1,5 +1,6 @@
 // Conveniences on top of pages that work without them.
 
+const CARD = ".card, .brief";
 const all = (selector) => [...document.querySelectorAll(selector)];
 
 function remember(name, value) {
@@ -39,20 +40,19 @@ async function mark(form, button) {
   }
 }
 
-// An article that is still on its way through the pipeline is hurried, and its page filled in.
+// A page that waits for the pipeline fills in as the work is done. An article's page also hurries its labels.
 async function fillIn(pause = 500) {
-  const form = document.querySelector("form[data-pending]");
-  if (!form) return;
-  try {
-    const page = new DOMParser().parseFromString(await (await send(form)).text(), "text/html");
-    const fresh = page.querySelector("#article");
-    if (fresh && fresh.dataset.stage !== document.querySelector("#article").dataset.stage) {
-      document.querySelector("#article").replaceWith(fresh);
+  const waiting = document.querySelector("[data-waiting]");
+  if (!waiting) return;
+  const form = waiting.querySelector("form[data-hurry]");
+  const response = await (form ? send(form) : fetch(location.href)).catch(() => null);
+  if (response?.ok) {
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
+    if (fresh.querySelector("[data-waiting]")?.dataset.waiting !== waiting.dataset.waiting) {
+      document.querySelector("main").replaceWith(fresh);
     }
-  } catch {
-    // The site is restarting or the network is down: the next try tells.
   }
-  setTimeout(fillIn, pause, Math.min(pause * 1.5, 30_000));
+  setTimeout(fillIn, pause, Math.min(pause * 1.5, 10_000));
 }
 
 async function announceArrivals() {
@@ -66,13 +66,13 @@ async function announceArrivals() {
 }
 
 function move(step) {
-  const cards = all(".card");
-  let index = cards.indexOf(document.activeElement.closest(".card"));
+  const cards = all(CARD);
+  let index = cards.indexOf(document.activeElement.closest(CARD));
   index = index < 0 ? cards.findIndex((card) => card.getBoundingClientRect().bottom > 0) : index + step;
   cards[index]?.focus();
 }
 
-const chosen = () => document.activeElement.closest(".card") ?? document.querySelector("#article");
+const chosen = () => document.activeElement.closest(CARD) ?? document.querySelector("#article");
 const shortcuts = {
   j: () => move(1),
   k: () => move(-1),
@@ -114,7 +114,7 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("error", dropBrokenPictures, true);
 document.addEventListener("visibilitychange", announceArrivals);
 addEventListener("pageshow", () => all("button.working").forEach((button) => button.classList.remove("working")));
-setInterval(announceArrivals, document.querySelector(".card") ? 60_000 : 5_000);
+setInterval(announceArrivals, 60_000);
 
 all("[data-needs-script]").forEach((element) => (element.hidden = false));
 all(".menu [aria-current]").forEach((link) => (link.parentElement.scrollLeft = link.offsetLeft - innerWidth / 3));

@@ -107,6 +107,20 @@ def test_guessing_a_password_is_stopped_after_five_tries(administrator, visitor,
     assert visitor.open("/account/").path == "/login/"
 
 
+def test_signing_in_rightly_is_never_throttled(reader, person):
+    assert {
+        person().send("/login/", follow=False, username="rosa", password=PASSWORD).status_code for _ in range(35)
+    } == {302}
+
+
+def test_addresses_given_out_name_the_public_host_whatever_a_proxy_sends(news, public, administrator):
+    public.SITE_URL = "https://news.example.org"
+    (invitation,) = administrator.submit("/admin/aggregator/invitation/add/", role="reader").texts("//code")
+    assert invitation.startswith("https://news.example.org/welcome/")
+    assert administrator.get("/api/v1/articles").json()["next"] == "https://news.example.org/api/v1/articles?offset=25"
+    assert b"localhost" not in administrator.get("/feed/").content
+
+
 def test_a_strangers_guesses_do_not_lock_the_owner_out(administrator, person):
     stranger = person()
     stranger.defaults["REMOTE_ADDR"] = "192.0.2.7"

@@ -81,6 +81,14 @@ def test_an_administrator_deletes_an_article_that_has_labels_links_and_marks(new
     assert len(administrator.open("/search/", q="Voltara").headlines) == 3
 
 
+def test_deleting_an_account_does_not_show_its_interests(reader, administrator):
+    reader.send("/interests/set/", subject="category:Law and Order", stance="follow")
+    confirmation = f"/admin/auth/user/{reader.user.pk}/delete/"
+    assert "Law and Order" not in administrator.open(confirmation).text
+    administrator.send(confirmation, post="yes")
+    assert [user.username for user in User.objects.all()] == ["ada"]
+
+
 @pytest.mark.parametrize(("role", "staff"), [("reader", False), ("editor", True)])
 def test_an_invitation_makes_one_account_with_its_role(administrator, public, person, role, staff):
     (link,) = administrator.submit("/admin/aggregator/invitation/add/", role=role).texts("//code")

@@ -68,7 +68,12 @@ def test_an_article_that_is_waiting_is_readable_and_is_labelled_when_its_page_as
 def test_an_article_that_was_set_aside_says_so_instead_of_waiting_for_ever(waiting, visitor):
     Article.objects.update(due_at=None, error="It crashed a worker.")
     page = visitor.open(waiting.get_absolute_url())
-    assert "could not be labelled" in page.text and not page.tree.xpath("//form[@data-pending]")
+    assert "could not be labelled" in page.text and not page.tree.xpath("//@data-waiting")
+
+
+def test_a_page_shows_the_first_200_000_characters_of_a_text_and_says_so():
+    shown = highlighted("word " * 1_000_000, [])
+    assert shown.count("word") == 40_000 and "The rest is too long to show" in shown
 
 
 def test_highlights_prefer_the_longest_form_match_whole_words_and_link_only_the_first_mention():

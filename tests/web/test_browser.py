@@ -73,6 +73,14 @@ def test_an_unlabelled_article_fills_in_without_a_reload(waiting, browse):
     assert len(loads) == 1
 
 
+def test_a_front_page_that_waits_for_its_first_stories_fills_in(waiting, browse):
+    tab = browse()
+    tab.goto("/")
+    expect(tab.get_by_role("main")).to_contain_text("Not labelled yet")
+    drain()
+    expect(tab.locator(".splash")).to_contain_text("Sports", timeout=30_000)
+
+
 def test_the_keyboard_moves_saves_opens_searches_and_helps(news, reader, browse):
     tab = browse(reader)
     tab.goto("/latest/")

@@ -3,7 +3,7 @@ from itertools import count
 import pytest
 
 from aggregator.models import Article, Placement
-from aggregator.web.ranking import Candidate, front_page, personal_feed
+from aggregator.web.ranking import Candidate, Variety, personal_feed
 
 numbers = count()
 
@@ -15,8 +15,9 @@ def story(category="World", publisher="busy", age_days=0.0, **more):
 
 def test_each_story_has_one_card_with_its_category_tags_and_number_of_publishers(news, visitor):
     front = visitor.open("/")
-    shown = Placement.objects.filter(article__title__in=front.headlines)
-    assert len({placement.story_id for placement in shown}) == len(front.headlines)
+    headlines = front.headlines + front.texts("//div[@class='desks']//a[@class='line']")
+    shown = Placement.objects.filter(article__title__in=headlines)
+    assert len({placement.story_id for placement in shown}) == len(headlines) > 25
     lead = shown.get(article__title=front.headlines[0])
     assert lead.story.viewpoints > 1
     card = front.texts("//div[@class='splash']/article//a")
@@ -27,18 +28,12 @@ def test_each_story_has_one_card_with_its_category_tags_and_number_of_publishers
 
 def test_a_widely_covered_story_leads_a_newer_one_until_it_is_days_old():
     lone, wide, stale = story(), story(age_days=0.4, viewpoints=6, size=8), story(age_days=4, viewpoints=6, size=8)
-    assert front_page([lone, stale, wide], top=3, per_section=0)[0] == [wide, lone, stale]
+    assert Variety().take([lone, stale, wide], 3) == [wide, lone, stale]
 
 
 def test_a_busy_feed_cannot_drown_a_quiet_one():
     quiet = story(publisher="quiet", age_days=1)
-    top, _ = front_page([*(story(age_days=n / 5000) for n in range(1000)), quiet], top=8, per_section=4)
-    assert quiet in top
-
-
-def test_a_story_is_in_the_top_or_in_its_section_and_never_both():
-    stories = [story("Sports", age_days=age) for age in (0, 1, 2)]
-    assert front_page(stories, top=1, per_section=4) == (stories[:1], {"Sports": stories[1:]})
+    assert quiet in Variety().take([*(story(age_days=n / 5000) for n in range(1000)), quiet], 8)
 
 
 @pytest.mark.parametrize(("percent", "places"), [(20, [2, 7, 12, 17]), (10, [4, 14]), (0, [])])

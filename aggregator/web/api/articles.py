@@ -26,7 +26,7 @@ class Filters(Window):
     q: str = Field("", description='Words, "phrases" and -exclusions.')
     category: str = Field("", description="Its name or slug.")
     tag: list[str] = Field([], description="Slugs. An article must have them all.")
-    publisher: str = Field("", description="Its slug.")
+    publisher: str = Field("", description="Its name or slug.")
     first_day: date | None = Field(None, alias="from")
     last_day: date | None = Field(None, alias="to")
     sort: Literal["best", "newest"] = Field("best", description="Without `q`, always newest first.")

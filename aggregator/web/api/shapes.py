@@ -9,7 +9,7 @@ from ninja import Field, Schema
 
 from aggregator.linking.background import Background
 from aggregator.models import Article, ArticleTag
-from aggregator.web.access import is_insider
+from aggregator.web.access import absolute, is_insider
 from aggregator.web.cards import story_of
 from aggregator.web.paging import DEEPEST
 
@@ -23,7 +23,7 @@ class Window(Schema):
         following = request.GET.copy()
         following["offset"] = str(self.offset + self.limit)
         more = self.offset + self.limit < min(total, DEEPEST + 1)
-        return request.build_absolute_uri(f"{request.path}?{following.urlencode()}") if more else None
+        return absolute(request, f"{request.path}?{following.urlencode()}") if more else None
 
 
 class TagOut(Schema):

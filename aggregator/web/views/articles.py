@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from aggregator.linking import stories
 from aggregator.linking.background import background_of, later_articles, story_background
 from aggregator.linking.coverage import coverage
-from aggregator.models import Article, CategoryCorrection, Stage, Story
+from aggregator.models import Article, CategoryCorrection, Story
 from aggregator.pipeline.labelling import label_now
 from aggregator.web import limits, marks
 from aggregator.web.access import client_of
@@ -27,10 +27,11 @@ def article(request: HttpRequest, pk: int) -> HttpResponse:
         marks.set_read(request.user, found, True)
     (card,) = cards_for(request, [pk])
     shown = card.article
+    is_being_reprocessed = card.story and shown.job_id
     context: dict[str, Any] = {
         "card": card,
         "article": shown,
-        "is_pending": shown.stage < Stage.LINKED and shown.due_at is not None,
+        "is_pending": shown.due_at is not None and not is_being_reprocessed,
     }
     if shown.is_labelled:
         explanation = explain_article(shown)

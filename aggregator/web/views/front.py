@@ -17,7 +17,7 @@ from aggregator.web.selection import Selection
 from labeling.results import CATEGORIES
 
 SPAN = timedelta(days=2)
-TOP, PER_SECTION, LATEST = 8, 4, 5
+TOP, PER_SECTION, LATEST = 8, 4, 6
 MOST_ANNOUNCED = 99
 
 
@@ -38,18 +38,22 @@ def _other_accounts(card: Card) -> list[Article]:
     return list(newest.values())[1:4]
 
 
-def _just_in(request: HttpRequest) -> list[Card]:
-    """The newest articles, one to a story."""
+def _just_in(leaving_out: set[int]) -> dict[int, int]:
+    """The newest article of each of the newest stories. One that has no story yet is keyed by minus its own id."""
     newest: dict[int, int] = {}
-    for pk, story in newest_articles().values_list("pk", "placement__story")[: 5 * LATEST]:
-        newest.setdefault(story or -pk, pk)
-    return cards_for(request, list(newest.values())[:LATEST])
+    for pk, story in newest_articles().values_list("pk", "placement__story")[: 10 * LATEST]:
+        if story not in leaving_out and len(newest) < LATEST:
+            newest.setdefault(story or -pk, pk)
+    return newest
 
 
 def front(request: HttpRequest) -> HttpResponse:
-    top, sections = ranking.front_page(recent_stories(SPAN)[0], TOP, PER_SECTION)
+    pool, page = recent_stories(SPAN)[0], ranking.Variety()
+    top = page.take(pool, TOP)
+    just_in = _just_in(leaving_out=page.taken)
+    sections = page.take_by_category([story for story in pool if story.story not in just_in], PER_SECTION)
     leads = [story.lead for stories in (top, *sections.values()) for story in stories]
-    cards = {card.article.pk: card for card in cards_for(request, leads, as_stories=True)}
+    cards = {card.article.pk: card for card in cards_for(request, [*leads, *just_in.values()], as_stories=True)}
 
     def cards_of(stories: list[ranking.Candidate]) -> list[Card]:
         return [cards[story.lead] for story in stories if story.lead in cards]
@@ -58,7 +62,7 @@ def front(request: HttpRequest) -> HttpResponse:
     context = {
         "top": leading,
         "sections": [(name, cards_of(sections[name])) for name in CATEGORIES if sections.get(name)],
-        "latest": _just_in(request),
+        "latest": [cards[pk] for pk in just_in.values() if pk in cards],
         "has_sources": Source.objects.exists,
         "last_arrival": last_arrival(),
         "feed": feed_href(request, Selection()),

@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from aggregator.errors import BackstoryError
 from aggregator.sources.pages import article_from_url
 from aggregator.web import limits, pasted
-from aggregator.web.access import client_of, for_insiders
+from aggregator.web.access import absolute, client_of, for_insiders
 from aggregator.web.explanation import explain_text
 from aggregator.web.similar import similar_articles
 from labeling.articles import ArticleError, read_article
@@ -29,7 +29,7 @@ class LabelForm(forms.Form):
 def _shared(request: HttpRequest) -> dict[str, str]:
     """What the bookmarklet or a phone's share sheet sent. Some apps put the link at the end of the text."""
     text = request.GET.get("text", "").strip()
-    link = request.GET.get("url") or (len(text) < 500 and pasted.link_in(text.rpartition(" ")[2]))
+    link = request.GET.get("url") or (0 < len(text) < 500 and pasted.link_in(text.split()[-1]))
     return {"text": link} if link else {"text": text, "title": request.GET.get("title", "")}
 
 
@@ -56,4 +56,4 @@ def label(request: HttpRequest) -> HttpResponse:
             return render(request, "labelled.html", _result(**form.cleaned_data))
         except (BackstoryError, ArticleError) as refusal:
             form.add_error("text", str(refusal))
-    return render(request, "label.html", {"form": form, "address": request.build_absolute_uri(request.path)})
+    return render(request, "label.html", {"form": form, "address": absolute(request, request.path)})
