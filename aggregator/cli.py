@@ -7,6 +7,7 @@ import sys
 from importlib import import_module
 from typing import NamedTuple
 
+from aggregator import startup
 from aggregator.errors import BackstoryError
 
 
@@ -26,6 +27,8 @@ COMMANDS = {
     "reprocess": Command("reprocess", "Label and link chosen articles again."),
     "train": Command("train", "Train a model from labelled files and editors' corrections, or recount frequencies."),
     "evaluate": Command("evaluate", "Score the models on labelled files, and draw the confusion matrix."),
+    "backup": Command("backup", "Write the whole site, accounts and corrections included, to one file."),
+    "restore": Command("restore", "Fill this site from a backup."),
     "worker": Command("worker", "Run one Celery worker, for a site that is spread over several processes."),
     "scheduler": Command("scheduler", "Run the scheduler alone, for a site that is spread over several processes."),
 }
@@ -41,7 +44,9 @@ def main(arguments: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # a terminal that lacks a letter of a headline
     try:
         if arguments and arguments[0] in COMMANDS:
-            return _run(arguments[0], arguments[1:])
+            status = _run(arguments[0], arguments[1:])
+            sys.stdout.flush()
+            return status
         if arguments and not arguments[0].startswith("-"):
             return _run_django_command(arguments)
         parser = _overview()
@@ -78,24 +83,20 @@ def _run(name: str, arguments: list[str]) -> int:
         for pool in THREAD_POOLS:
             os.environ.setdefault(pool, "1")
     if command.needs_database:
-        from aggregator import startup
-
         startup.start_django()
     module = import_module(f"aggregator.commands.{command.module}")
     parser = argparse.ArgumentParser(prog=f"backstory {name}", description=command.summary)
     module.add_arguments(parser)
     options = parser.parse_args(arguments)
-    if command.needs_database:
-        startup.migrate()
-    status = module.run(options)
-    sys.stdout.flush()
-    return status or 0
+    if not command.needs_database:
+        return module.run(options) or 0
+    startup.migrate()
+    with startup.database_faults_in_plain_words():
+        return module.run(options) or 0
 
 
 def _run_django_command(arguments: list[str]) -> int:
     from django.core.management import execute_from_command_line, get_commands
-
-    from aggregator import startup
 
     startup.start_django()
     if arguments[0] not in {*get_commands(), "help"}:

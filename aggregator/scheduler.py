@@ -2,9 +2,11 @@
 
 import logging
 import math
+import time
 from threading import Event
 
 from celery import Task
+from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 from kombu import Connection
@@ -15,6 +17,7 @@ from aggregator.pipeline import claims, labelling, visits
 
 TICK_SECONDS = 1.0
 PAUSE_AFTER_FAULT_SECONDS = 5.0
+RETENTION_SECONDS = 3600
 MOST_LABEL_MESSAGES = 16
 
 logger = logging.getLogger(__name__)
@@ -22,12 +25,16 @@ logger = logging.getLogger(__name__)
 
 def run(stop: Event) -> None:
     """Outlasts a database or broker that goes away."""
+    retention_at = time.monotonic()
     while not stop.is_set():
         try:
             with tasks.app.connection_for_write() as broker:
                 broker.ensure_connection(max_retries=0)
                 while not stop.is_set():
                     sweep(broker)
+                    if settings.RETENTION_DAYS and time.monotonic() >= retention_at:
+                        tasks.apply_retention.apply_async(connection=broker, retry=False)
+                        retention_at = time.monotonic() + RETENTION_SECONDS
                     stop.wait(TICK_SECONDS)
         except Exception as error:
             logger.warning("The scheduler cannot work, and will try again: %s", error)

@@ -21,6 +21,7 @@ BACKSTORY_HOME = home.locate()
 NEWSAPI_KEY = os.environ.get("NEWSAPI_KEY", "").strip()
 NEWSAPI_URL = os.environ.get("NEWSAPI_URL", "").rstrip("/") or "https://newsapi.org/v2"
 NEWSAPI_DAILY_BUDGET = _whole_number("NEWSAPI_DAILY_BUDGET") or 100
+RETENTION_DAYS = _whole_number("BACKSTORY_RETENTION_DAYS")
 REDIS_URL = os.environ.get("REDIS_URL", "")
 
 SECRET_KEY = home.secret_key()
@@ -85,7 +86,7 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {"django.request": {"level": "ERROR"}, "django.security.DisallowedHost": {"level": "CRITICAL"}},
 }
 
 from aggregator.web.settings import *  # noqa: E402, F403

@@ -1,6 +1,8 @@
 """Brings Django up in a process that needs the database."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from aggregator import home
 from aggregator.errors import BackstoryError
@@ -21,19 +23,26 @@ def start_django() -> None:
         raise BackstoryError(str(error)) from error
 
 
+@contextmanager
+def database_faults_in_plain_words() -> Iterator[None]:
+    from django.db import OperationalError
+
+    try:
+        yield
+    except OperationalError as error:
+        advice = "Nothing that was stored is lost: mend that, and run the command again."
+        raise BackstoryError(f"The database failed: {error}. {advice}") from error
+
+
 def migrate() -> None:
     """Bring the database's tables up to date. Processes that start together take turns."""
     from django.conf import settings
     from django.core.management import call_command
-    from django.db import OperationalError, connection
+    from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
     from filelock import FileLock
 
-    with FileLock(settings.BACKSTORY_HOME / "setup.lock"):
-        try:
-            connection.ensure_connection()
-        except OperationalError as error:
-            raise BackstoryError(f"The database cannot be opened: {error}") from error
+    with database_faults_in_plain_words(), FileLock(settings.BACKSTORY_HOME / "setup.lock"):
         if connection.vendor == "postgresql":  # other machines share it; the lock ends with the connection
             connection.cursor().execute("SELECT pg_advisory_lock(hashtext('backstory migrations'))")
         try:

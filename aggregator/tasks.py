@@ -7,6 +7,7 @@ from celery import Celery, signals
 from django.conf import settings
 from django.db import connection
 
+from aggregator import retention
 from aggregator.linking import linker
 from aggregator.pipeline import claims, labelling, visits
 
@@ -37,6 +38,7 @@ app.add_defaults(
         | {
             "broker_connection_max_retries": None,
             "task_ignore_result": True,
+            "worker_cancel_long_running_tasks_on_connection_loss": True,  # Celery 6's default; unset, it warns
             "worker_enable_remote_control": False,
             "worker_prefetch_multiplier": 1,
             "worker_hijack_root_logger": False,
@@ -61,6 +63,12 @@ def label_and_link() -> None:
         pass
     if linker.link_pending(limit=LINK_BATCH):
         claims.beat("link")
+
+
+@app.task(queue=LABEL_QUEUE)
+def apply_retention() -> None:
+    if retention.delete_some_expired():
+        apply_retention.delay()  # behind any news that has come meanwhile
 
 
 @signals.task_prerun.connect

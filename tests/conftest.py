@@ -10,6 +10,7 @@ from pathlib import Path
 import django
 import pytest
 from pytest_socket import socket_allow_hosts
+from servers import INITDB, PostgreSQL, Redis
 
 SHARED = Path(__file__).parents[2] / "shared"
 SUITE_HOME = tempfile.mkdtemp(prefix="backstory-tests-")
@@ -18,10 +19,13 @@ SUITE_HOME = tempfile.mkdtemp(prefix="backstory-tests-")
 for name in list(os.environ):
     if name.startswith(("BACKSTORY_", "NEWSAPI_", "DATABASE_URL", "REDIS_URL")) and name != "BACKSTORY_MODELS":
         del os.environ[name]
+# TEST_DATABASE=postgresql runs the suite on a server of its own.
+on_postgresql = os.environ.get("TEST_DATABASE") == "postgresql"
+SUITE_SERVER = PostgreSQL(next(filter(None, map(shutil.which, INITDB)))) if on_postgresql else None
 os.environ |= {
     "BACKSTORY_HOME": SUITE_HOME,
     "BACKSTORY_ALLOW_NETWORKS": "127.0.0.0/8",
-    "DATABASE_URL": os.environ.get("TEST_DATABASE_URL", ""),
+    "DATABASE_URL": SUITE_SERVER.url if SUITE_SERVER else "",
     "DJANGO_SETTINGS_MODULE": "aggregator.settings",
     "DJANGO_ALLOW_ASYNC_UNSAFE": "1",  # Playwright keeps an event loop running in the tests' thread
     "OMP_NUM_THREADS": "1",
@@ -32,6 +36,8 @@ django.setup()
 
 def pytest_unconfigure():
     shutil.rmtree(SUITE_HOME, ignore_errors=True)
+    if SUITE_SERVER:
+        SUITE_SERVER.remove()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -73,6 +79,20 @@ def program():
         return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
 
     return find
+
+
+@pytest.fixture
+def redis(program, tmp_path):
+    server = Redis(program("redis-server", "valkey-server"), tmp_path)
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def postgresql(program):
+    server = PostgreSQL(program(*INITDB))
+    yield server
+    server.remove()
 
 
 @pytest.fixture
@@ -137,3 +157,11 @@ def backstory(transactional_db, capfd, monkeypatch):
         return subprocess.CompletedProcess(arguments, status, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def labeler():
+    """The shipped labeller, which the whole suite shares."""
+    from aggregator.pipeline.analysis import load_labeler
+
+    return load_labeler(None)

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from django.db.models import Max
 
+from aggregator import retention
 from aggregator.commands.finishing import add_processes, count, fetch_all, finish
 from aggregator.models import Article, Source
 from aggregator.sources.subscriptions import poll_soon
@@ -16,6 +17,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     """A source that fails is reported and tried again later. That is no failure of the command."""
+    while retention.delete_some_expired():
+        pass
     sources = Source.objects.all()
     unlabelled = Article.objects.filter(model_version="").count()
     new = Article.objects.filter(pk__gt=Article.objects.aggregate(last=Max("pk"))["last"] or 0)

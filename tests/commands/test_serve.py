@@ -4,14 +4,12 @@ import json
 import os
 import re
 import signal
-import socket
 import sqlite3
 import subprocess
 import threading
 from contextlib import closing
 
 import httpx
-import pytest
 from publisher import DAM, page, rss
 from sites import eventually
 
@@ -21,30 +19,6 @@ EARLIER = [
     "Farmers who live below the reservoir fear for their water, and say that they will go to court.",
     "The country imports most of its gas, and parliament had counted on the dam for a fifth of its electricity.",
 ]
-
-
-class Redis:
-    def __init__(self, program, folder):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
-        self.url = f"redis://127.0.0.1:{self.port}/0"
-        self._command = [program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--dir", folder]
-
-    def start(self):
-        self._process = subprocess.Popen(self._command, stdout=subprocess.PIPE, text=True)
-        assert any("Ready to accept" in line for line in self._process.stdout)
-
-    def stop(self):
-        self._process.kill()
-        self._process.communicate()
-
-
-@pytest.fixture
-def redis(program, tmp_path):
-    server = Redis(program("redis-server", "valkey-server"), tmp_path)
-    server.start()
-    yield server
-    server.stop()
 
 
 def serve(installation):
@@ -106,7 +80,7 @@ def test_a_new_site_shows_samples_then_takes_a_feed_and_news_api_through_by_itse
     assert not any(map(is_running, workers))
 
 
-def test_on_redis_work_resumes_after_redis_and_the_workers_are_killed(installations, publisher, redis):
+def test_on_redis_work_resumes_after_redis_and_the_workers_are_killed(redis, publisher, installations):
     post_two_articles(publisher)
     release = threading.Event()
     publisher.routes["/dam"] = lambda handler: release.wait(120) and handler.answer(page())
