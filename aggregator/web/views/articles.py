@@ -82,7 +82,7 @@ def story(request: HttpRequest, pk: int) -> HttpResponse:
         marks.set_read(request.user, shown.lead, True)
     context = {
         "story": shown,
-        "card": next(iter(cards_for(request, [shown.lead_id] if shown.lead_id else [])), None),
+        "card": next(iter(cards_for(request, [shown.lead_id] if shown.lead_id else [], as_stories=True)), None),
         "viewpoints": coverage(shown),
         "background": story_background(shown),
         "neighbours": _neighbours(shown) if request.user.is_staff else [],
