@@ -1,29 +1,22 @@
 """Records what the index and the linker must catch up with. Call these in the transaction that makes the change."""
 
 import secrets
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Any, TypeVar
+from collections.abc import Iterable
+from typing import Any
 
 from django.db.models.signals import post_delete, pre_delete
 from django.dispatch import receiver
 
+from aggregator.batches import batched
 from aggregator.linking.locks import serial_transaction
 from aggregator.models import Article, IndexChange, Link, Placement
 
 CHUNK = 500
-T = TypeVar("T")
-
-
-def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while chunk := list(islice(remaining, size)):
-        yield chunk
 
 
 def labelled(ids: Iterable[int]) -> None:
     """These articles have new labels, or are to be linked again."""
-    for chunk in chunks(ids):
+    for chunk in batched(ids, CHUNK):
         with serial_transaction("index changes"):
             changes = _log(chunk)
             dates = Article.objects.filter(pk__in=chunk).values_list("pk", "date")
@@ -37,14 +30,20 @@ def labelled(ids: Iterable[int]) -> None:
 
 def edited(ids: Iterable[int]) -> None:
     """What search filters these articles by has changed."""
-    for chunk in chunks(ids):
+    for chunk in batched(ids, CHUNK):
         with serial_transaction("index changes"):
             _log(chunk)
 
 
+def relink(ids: Iterable[int]) -> None:
+    for chunk in batched(ids, CHUNK):
+        # Not state=LINKED: SQLite would then walk the index of states in place of the primary key.
+        linked = Placement.objects.filter(pk__in=chunk).exclude(state__lt=Placement.State.LINKED)
+        linked.update(state=Placement.State.OUTDATED)
+
+
 def relink_those_citing(ids: list[int]) -> None:
-    citing = Link.objects.filter(earlier__in=ids).values("article")
-    Placement.objects.filter(pk__in=citing, state=Placement.State.LINKED).update(state=Placement.State.OUTDATED)
+    relink(set(Link.objects.filter(earlier__in=ids).values_list("article", flat=True)))
 
 
 def _log(ids: list[int]) -> dict[int, int]:

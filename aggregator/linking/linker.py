@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from django.db.models import Q
-
+from aggregator.batches import batched
 from aggregator.linking import stories
-from aggregator.linking.changes import chunks, relink_those_citing
+from aggregator.linking.changes import CHUNK, relink, relink_those_citing
 from aggregator.linking.index import caught_up
 from aggregator.linking.locks import serial_transaction, site_lock
 from aggregator.models import Article, Link, Placement, Stage
@@ -40,7 +39,7 @@ def link_pending(limit: int | None = None, map: Map = map, progress: Callable[[i
             else:
                 waiting = waiting.order_by("-date", "-article")[: min(limit - done, BATCH)]
             batch = [(pk, state == State.UNLINKED) for pk, state in waiting.values_list("pk", "state")]
-            found = [relations for share in map(snapshot.relate, list(chunks(batch, SHARE))) for relations in share]
+            found = [relations for share in map(snapshot.relate, batched(batch, SHARE)) for relations in share]
             _save(found)
         done += len(batch)
         if progress:
@@ -60,10 +59,9 @@ def _announce_arrivals(snapshot: Snapshot, last_change: int) -> None:
         late = [profiles[pk] for pk, date, _ in changed if newest and date < newest]
         outdated = _outbid(best_bids(late, snapshot.index()))
         with serial_transaction("index changes"):
-            for chunk in chunks(outdated):
-                linked.filter(pk__in=chunk).update(state=State.OUTDATED)
+            relink(outdated)
             relink_those_citing([pk for pk, _, digest in changed if digest is not None])
-            placements = list(arrivals.filter(pk__in=ids))
+            placements = [row for row in Placement.objects.filter(pk__in=ids) if row.change <= last_change]
             for placement in placements:
                 placement.state = State.UNLINKED
                 if profile := profiles.get(placement.pk):
@@ -72,10 +70,10 @@ def _announce_arrivals(snapshot: Snapshot, last_change: int) -> None:
 
 
 def _outbid(bids: dict[int, Floors]) -> list[int]:
-    floors = Placement.objects.filter(state=State.LINKED).values_list("pk", "recent_floor", "older_floor")
+    floors = Placement.objects.values_list("pk", "recent_floor", "older_floor")
     return [
         pk
-        for chunk in chunks(bids)
+        for chunk in batched(bids, CHUNK)
         for pk, recent, older in floors.filter(pk__in=chunk)
         if bids[pk].recent > recent or bids[pk].older > older
     ]
@@ -84,7 +82,7 @@ def _outbid(bids: dict[int, Floors]) -> list[int]:
 def _save(found: list[Relations]) -> None:
     with serial_transaction("index changes"), serial_transaction("stories"):
         # An article that was labelled again meanwhile has ARRIVED again, and one that was deleted is gone.
-        placements = Placement.objects.filter(~Q(state=State.ARRIVED)).in_bulk([relations.id for relations in found])
+        placements = Placement.objects.exclude(state=State.ARRIVED).in_bulk([relations.id for relations in found])
         found = [relations for relations in found if relations.id in placements]
         cited = {pk for relations in found for pk, _ in relations.background}
         exists = set(Article.objects.filter(pk__in=cited).values_list("pk", flat=True))
@@ -108,6 +106,5 @@ def _save(found: list[Relations]) -> None:
         stories.store(placements.values(), ["state", "recent_floor", "older_floor", "neighbours"])
         stories.place([placements[pk] for pk in new])
         sound = [relations.id for relations in found if not relations.error]
-        Article.objects.filter(pk__in=set(new) & set(sound), stage=Stage.LABELLED).update(
-            stage=Stage.LINKED, due_at=None
-        )
+        done = Article.objects.filter(pk__in=set(new) & set(sound)).exclude(stage__lt=Stage.LABELLED)
+        done.update(stage=Stage.LINKED, due_at=None)

@@ -7,8 +7,9 @@ from typing import Any
 
 from django.db.models import F, Q
 
+from aggregator.batches import batched
 from aggregator.errors import BackstoryError
-from aggregator.linking.changes import chunks
+from aggregator.linking.changes import CHUNK
 from aggregator.linking.locks import serial_transaction
 from aggregator.models import Placement, Story
 from labeling.linking.grouping import Group, centrality, originals, regroup
@@ -62,7 +63,7 @@ def place(placements: list[Placement]) -> None:
     neighbours = {placement.pk: Neighbourhood.from_bytes(placement.neighbours) for placement in placements}
     nearby = {pk for neighbourhood in neighbours.values() for pk, _, _ in neighbourhood.neighbours}
     touched = {placement.story_id for placement in placements}
-    for chunk in chunks(nearby):
+    for chunk in batched(nearby, CHUNK):
         touched.update(Placement.objects.filter(pk__in=chunk).values_list("story", flat=True))
 
     known: dict[int, Group] = {}
@@ -126,7 +127,7 @@ def store(placements: Iterable[Placement], fields: list[str]) -> None:
 def _members(story_ids: Iterable[int | None], *fields: str) -> list[Any]:
     """In time order within each story."""
     rows = Placement.objects.order_by("date", F("article_id")).values_list(*fields, named=True)
-    return [row for chunk in chunks(filter(None, story_ids)) for row in rows.filter(story__in=chunk)]
+    return [row for chunk in batched(filter(None, story_ids), CHUNK) for row in rows.filter(story__in=chunk)]
 
 
 def _absorb(kept: int, absorbed: list[int]) -> None:

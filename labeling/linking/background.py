@@ -8,8 +8,7 @@ from labeling.linking.index import ArticleIndex, Hit
 from labeling.linking.overlap import Overlap
 from labeling.linking.pool import Floors, pool_for
 from labeling.linking.profile import Profile
-from labeling.linking.trees import Trees
-from labeling.scorer import sigmoid
+from labeling.linking.ranker import Ranker
 
 MOST_LINKS = 10
 LEAST_CHANCE = 0.01
@@ -36,12 +35,12 @@ def choose(candidates: list[Hit], scores: np.ndarray, relevant: np.ndarray) -> l
     return chosen
 
 
-def find_background(article: Profile, index: ArticleIndex, ranker: Trees) -> tuple[list[tuple[int, float]], Floors]:
+def find_background(article: Profile, index: ArticleIndex, ranker: Ranker) -> tuple[list[tuple[int, float]], Floors]:
     """The ids of its links, best first, each with the chance that an editor would have made it."""
     candidates, floors = candidates_for(article, index)
     if not candidates:
         return [], floors
     features = features_of(Overlap(article, [hit.profile for hit in candidates], index.frequencies))
-    chances = sigmoid(ranker.score(features))
+    chances = ranker.chances(features)
     relevant = (chances >= LEAST_CHANCE) & (features["cosine"] >= LEAST_COSINE)
     return [(candidates[at].id, float(chances[at])) for at in choose(candidates, chances, relevant)], floors

@@ -18,11 +18,12 @@ LOOKING_BACK = np.append(
 )
 SHORT_SENTENCE = 100  # added to a sentence's squared length, so that two shared words do not make a perfect match
 SHARPNESS, NO_MATCH, AGEING = 8, 0.5, 0.06  # how candidates compete for a sentence
-RELATIVE = ("cosine", "local_cosine", "their_lead", "their_local_lead", "rare_pairs", "passage", "sentences_won")
+RELATIVE = ("cosine", "local_cosine", "their_title", "their_lead", "pairs", "rare_pairs", "passage", "sentences_won")
 
 
 def features_of(pool: Overlap) -> Features:
-    features = words(pool) | passages(pool) | rivals(pool) | form(pool) | labels(pool)
+    features = words(pool) | passages(pool) | form(pool) | labels(pool)
+    features |= rivals(pool, features["sentences_won"])
     return features | {f"{name}_of_best": features[name] / (features[name].max() + 1e-9) for name in RELATIVE}
 
 
@@ -94,7 +95,7 @@ def passages(pool: Overlap) -> Features:
     }
 
 
-def rivals(pool: Overlap) -> Features:
+def rivals(pool: Overlap, won: np.ndarray) -> Features:
     """Its age, and whether a newer, older or closer candidate says the same."""
     cosine, ages = pool.cosine, pool.ages
     directions = unit(pool.weights * np.sqrt(pool.own_weights))
@@ -107,10 +108,16 @@ def rivals(pool: Overlap) -> Features:
         gains = np.diff(np.maximum.accumulate(pool.weights[order]), axis=0, prepend=0)
         return (gains @ pool.own_weights)[np.argsort(order)]
 
+    def age_beside(weights: np.ndarray) -> np.ndarray:
+        return np.log(ages + 0.1) - weights @ np.log(ages + 0.1) / (weights.sum(axis=-1) + 1e-9)
+
     by_age = np.argsort(ages, kind="stable")
     return {
         "age": ages,
         "days": pool.article.time // DAY - pool.column("time") // DAY,
+        "age_beside_winners": age_beside(won),
+        "age_beside_alike": age_beside(alike**3 * won),
+        "beaten_by": (won > won[:, None]).sum(axis=1),
         "newer_alike": (alike**2 * newer) @ standing,
         "older_alike": (alike**2 * older) @ standing,
         "best_newer": (newer * cosine).max(axis=1) - cosine,
@@ -145,6 +152,7 @@ def labels(pool: Overlap) -> Features:
         "category": pool.dot("categories"),
         "names": names @ article.saliences.astype(np.float32),
         "rare_names": names @ (1 / np.maximum((names > 0).sum(axis=0), 1)),
+        "their_names": pool.their_names_mentioned(),
         "tags": shared(article.tags, [other.tags for other in others]).sum(axis=1),
         "clickbait": pool.column("clickbait"),
     }

@@ -12,7 +12,7 @@ from tantivy import DocAddress, FieldType, Occur, Query
 from labeling.linking.profile import Labelled, Profile
 from labeling.linking.terms import STEMS, Frequencies, encodable
 
-FORMAT = 2  # raise it when the schema or the profile changes, and every site rebuilds its index
+FORMAT = 4  # raise it when the schema or the profile changes, and every site rebuilds its index
 SIGNATURE_TERMS = 80
 HEAD_TERMS = 16
 HIGHEST_IDF = 8
@@ -25,6 +25,7 @@ def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_integer_field("id", indexed=True, fast=True)
     builder.add_integer_field("time", fast=True)
+    builder.add_integer_field("order", fast=True)  # by time and then by id, as the site's other lists are
     for name in ("title", "text"):
         builder.add_text_field(name, tokenizer_name="stems")
     for name in ("category", "tag", "publisher"):
@@ -97,6 +98,7 @@ class ArticleIndex:
         fields = {
             "id": id_,
             "time": profile.time,
+            "order": (profile.time << 24) + id_ % (1 << 24),
             "title": encodable(article.title),
             "text": encodable(article.text[:SEARCHED_CHARACTERS]),
             "category": [article.category] if article.category else [],

@@ -5,10 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from labeling.arrays import rows_of
 from labeling.linking.profile import DAY, Profile
 from labeling.linking.terms import Frequencies
 
 LEAD = 30  # terms after the title
+MAIN_NAMES = 5
+UNSURE_NAMES = 0.2  # salience that counts as shared in any case, so that a lack of names is no evidence
 
 
 def places_in(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -89,6 +92,24 @@ class Overlap:
     @cached_property
     def own_lead(self) -> np.ndarray:
         return self._own_opening(LEAD)
+
+    def own_names_mentioned(self) -> np.ndarray:
+        """The share, by salience, of the first article's main names that each of the others mentions."""
+        article, others = self.article, self.others
+        keys, terms, saliences = (of[:MAIN_NAMES] for of in (article.names, article.name_terms, article.saliences))
+        mentioned = shared(keys, [o.names for o in others]) + shared(terms, [o.vocabulary for o in others]) > 0
+        return (mentioned @ saliences.astype(float) + UNSURE_NAMES) / (saliences.sum(dtype=float) + UNSURE_NAMES)
+
+    def their_names_mentioned(self) -> np.ndarray:
+        """The same from the other side."""
+        rows = owners([other.names[:MAIN_NAMES] for other in self.others])
+        keys, terms, saliences = (
+            np.concatenate([getattr(other, field)[:MAIN_NAMES] for other in self.others])
+            for field in ("names", "name_terms", "saliences")
+        )
+        known = (rows_of(np.sort(self.article.names), keys) >= 0) | (rows_of(self.article.vocabulary, terms) >= 0)
+        found, total = (np.bincount(rows, weights, len(self.others)) for weights in (saliences * known, saliences))
+        return (found + UNSURE_NAMES) / (total + UNSURE_NAMES)
 
     def pairs(self) -> np.ndarray:
         """For each place in the first article, whether each of the others has the two terms that start there."""

@@ -8,7 +8,7 @@ from labeling.linking.profile import DAY, Profile
 
 # Recent articles have places of their own, or years of coverage of a subject would crowd out this week's.
 RECENT = 4 * DAY
-RECENT_PLACES, OLDER_PLACES = 25, 25
+RECENT_PLACES, OLDER_PLACES = 28, 32
 
 
 class Floors(NamedTuple):

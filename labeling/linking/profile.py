@@ -1,6 +1,5 @@
 """All that linking needs of one article, worked out once and kept in the index."""
 
-import re
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -23,7 +22,7 @@ TITLE_WEIGHT = 3.0
 LEAD_TERMS = 40  # a word's extra weight for coming early fades over about this many terms
 SHINGLE = 3
 
-_SCALARS = struct.Struct("<q??fIIH")
+_SCALARS = struct.Struct("<q??fII")
 _ARRAYS = ("<u4", "<u2", "<f2", "<u2", "<u4", "<u4", "<f2", "<u4", "<f2", "<f2")
 _LENGTHS = struct.Struct(f"<{len(_ARRAYS)}H")
 
@@ -70,7 +69,6 @@ class Profile:
     clickbait: float
     publisher: int
     section: int  # of its address; 0 if it has none
-    first_paragraph: int  # where that ends in `sequence`
     vocabulary: np.ndarray  # its distinct terms, sorted
     sequence: np.ndarray  # its title and text, as places in `vocabulary`
     weights: np.ndarray  # tf-idf for `vocabulary`, of unit length
@@ -86,16 +84,11 @@ class Profile:
     def of(cls, article: Labelled, frequencies: Frequencies) -> Self:
         terms = term_list(article.title[:LONGEST_TITLE])
         ends = [len(terms)]
-        first_paragraph = 0
-        for paragraph in re.split(r"\n(?![a-z])", article.text[:MOST_CHARACTERS].strip()):
-            for sentence in sentences(paragraph):
-                terms += term_list(sentence)
-                if len(terms) > ends[-1]:
-                    ends.append(len(terms))
-            first_paragraph = first_paragraph or (len(terms) if len(ends) > 1 else 0)
-        vocabulary, sequence = np.unique(np.array(terms, dtype=np.uint32), return_inverse=True)
-        counts = np.bincount(sequence, prominence(np.arange(len(terms)) - ends[0]))
-        weights = (1 + np.log(counts)) * frequencies.idf(vocabulary)
+        for sentence in sentences(article.text[:MOST_CHARACTERS]):
+            terms += term_list(sentence)
+            if len(terms) > ends[-1]:
+                ends.append(len(terms))
+        vocabulary, sequence, weights = weigh(terms, ends[0], frequencies)
         names = article.entities[:MOST_NAMES]
         sections = sections_of(article.url)
         return cls(
@@ -105,10 +98,9 @@ class Profile:
             clickbait=float(np.float32(article.clickbait or 0)),
             publisher=id_of(article.publisher),
             section=id_of(sections[0]) if sections else 0,
-            first_paragraph=first_paragraph or len(terms),
             vocabulary=vocabulary,
             sequence=sequence.astype(np.uint16),
-            weights=(weights / (np.linalg.norm(weights) or 1)).astype(np.float16),
+            weights=weights.astype(np.float16),
             sentence_ends=np.array(ends, dtype=np.uint16),
             names=np.array([id_of(key) for key, _ in names], dtype=np.uint32),
             name_terms=np.array([[0, *term_list(key)][-1] for key, _ in names], dtype=np.uint32),
@@ -156,6 +148,10 @@ class Profile:
         return runs(self.terms[self.title_length :], SHINGLE)
 
 
-def prominence(places: np.ndarray) -> np.ndarray:
-    """How much a word counts at each place of the text. The title's places are negative."""
-    return np.where(places < 0, TITLE_WEIGHT, 1 + np.exp(-np.maximum(places, 0) / LEAD_TERMS))
+def weigh(terms: list[int], title_length: int, frequencies: Frequencies) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct terms, each term's place among them, and their tf-idf, in which the title and lead count more."""
+    vocabulary, sequence = np.unique(np.array(terms, np.uint32), return_inverse=True)
+    early = 1 + np.exp(-np.arange(len(terms) - title_length) / LEAD_TERMS)
+    counts = np.bincount(sequence, np.append(np.full(title_length, TITLE_WEIGHT), early))
+    weights = (1 + np.log(counts)) * frequencies.idf(vocabulary)
+    return vocabulary, sequence, weights / (np.linalg.norm(weights) or 1)

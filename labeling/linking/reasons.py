@@ -5,9 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
-from labeling.linking.profile import MOST_CHARACTERS, prominence
+from labeling.linking.profile import MOST_CHARACTERS, weigh
 from labeling.linking.terms import WORDS, Frequencies, encodable, sentences, term_list
 
 LONGEST_SENTENCE = 320
@@ -25,10 +23,7 @@ class SentenceFinder:
 
     def __init__(self, title: str, text: str, frequencies: Frequencies) -> None:
         heading = term_list(title[:MOST_CHARACTERS])
-        terms = np.array(heading + term_list(text[:MOST_CHARACTERS]), np.uint32)
-        vocabulary, sequence = np.unique(terms, return_inverse=True)
-        counts = np.bincount(sequence, prominence(np.arange(len(terms)) - len(heading)))
-        weights = (1 + np.log(counts)) * frequencies.idf(vocabulary)
+        vocabulary, _, weights = weigh(heading + term_list(text[:MOST_CHARACTERS]), len(heading), frequencies)
         self._weights = dict(zip(vocabulary.tolist(), weights.tolist(), strict=True))
 
     def best_of(self, text: str) -> str:

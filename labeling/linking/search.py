@@ -58,10 +58,12 @@ def search(
         matches,
         limit=max(min(limit, most), 1),
         offset=max(min(offset, most), 0),
-        order_by_field="time" if newest_first or all(part.excluded for part in parts) else None,
+        order_by_field="order" if newest_first or all(part.excluded for part in parts) else None,
     )
     counts = _counts(index, matches) if facets else []
-    return Results(index.numbers("id", found.hits[: max(limit, 0)]), found.count, *counts)  # type: ignore[attr-defined]
+    hits = found.hits[: max(limit, 0)]
+    ranked = sorted(zip((key for key, _ in hits), index.numbers("id", hits), strict=True), reverse=True)
+    return Results([id_ for _, id_ in ranked], found.count, *counts)  # type: ignore[attr-defined]
 
 
 def _anywhere(part: Part) -> Query:

@@ -1,15 +1,13 @@
 """Finds the articles that may report the same event as a given one, and says how alike they are."""
 
 import struct
-from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from labeling.arrays import rows_of
 from labeling.linking.copies import is_copy
 from labeling.linking.index import ArticleIndex, Hit, during
-from labeling.linking.overlap import Overlap, owners, shared
+from labeling.linking.overlap import Overlap
 from labeling.linking.profile import DAY, Profile
 
 WINDOW = 5 * DAY
@@ -23,9 +21,6 @@ LEAST_OF_BAR = 0.4  # a neighbour that is less alike than this share of the bar 
 
 # Two headlines on one event often share no word, but do share one with a third.
 HEADLINE_TERMS, GO_BETWEENS, GOOD_GO_BETWEEN = 20, 5, 0.4
-
-MAIN_NAMES = 5
-UNSURE_NAMES = 0.2  # salience that counts as shared in any case, so that a lack of names is no evidence
 
 _HEADER = struct.Struct("<f")
 _NEIGHBOUR = np.dtype([("id", "<i8"), ("likeness", "<f2"), ("days_older", "<f2")])
@@ -71,19 +66,6 @@ def find_neighbours(id_: int, article: Profile, index: ArticleIndex) -> Neighbou
 def likeness(pairs: Overlap) -> np.ndarray:
     """Two earthquakes are told in the same words, so likeness is cut where the main names differ."""
     alike = MEANING * pairs.dot("vector") + (1 - MEANING) * np.sqrt(pairs.cosine)
-    return np.minimum(alike, 1) * np.minimum(1, 0.4 + 2.25 * _agreement(pairs.article, pairs.others))
-
-
-def _agreement(article: Profile, others: Sequence[Profile]) -> np.ndarray:
-    """The share of one article's main names that the other mentions, taken the better way round."""
-    keys, terms, saliences = (names[:MAIN_NAMES] for names in (article.names, article.name_terms, article.saliences))
-    mentioned = shared(keys, [o.names for o in others]) + shared(terms, [o.vocabulary for o in others]) > 0
-    ours = (mentioned @ saliences.astype(float) + UNSURE_NAMES) / (saliences.sum(dtype=float) + UNSURE_NAMES)
-    rows = owners([other.names[:MAIN_NAMES] for other in others])
-    keys, terms, saliences = (
-        np.concatenate([getattr(other, name)[:MAIN_NAMES] for other in others])
-        for name in ("names", "name_terms", "saliences")
+    return np.minimum(alike, 1) * np.minimum(
+        1, 0.4 + 2.25 * np.maximum(pairs.own_names_mentioned(), pairs.their_names_mentioned())
     )
-    known = (rows_of(np.sort(article.names), keys) >= 0) | (rows_of(article.vocabulary, terms) >= 0)
-    shares = [np.bincount(rows, weights, len(others)) + UNSURE_NAMES for weights in (saliences * known, saliences)]
-    return np.maximum(ours, shares[0] / shares[1])

@@ -21,7 +21,9 @@ STOP_WORDS = frozenset(
     you your""".split()
 )
 
-_SENTENCE_END = re.compile(r"\s*\n\s*|(?<=[a-z0-9)%]{2}[.!?])(?<!Mrs\.)(?<!Gov\.)(?<!Sen\.)(?<!Rep\.)\s+(?=[A-Z“\"‘'])")
+_SENTENCE_END = re.compile(
+    r"\n(?![a-z])|(?<=[a-z0-9)%]{2}[.!?])(?<!Mrs\.|Gov\.|Sen\.|Rep\.|Gen\.|Jan\.|Feb\.)(?<!Prof\.)\s+(?=[A-Z“\"‘'])"
+)
 
 
 def _words() -> TextAnalyzerBuilder:
@@ -39,7 +41,7 @@ def encodable(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_END.split(text) if sentence and not sentence.isspace()]
+    return list(filter(None, map(str.strip, _SENTENCE_END.split(text))))
 
 
 def id_of(name: str) -> int:

@@ -1,10 +1,15 @@
 """Runs boosted trees from plain arrays, so that a site needs no LightGBM."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from labeling.arrays import Arrays
+
+
+def table_of(features: dict[str, np.ndarray], names: Sequence[str]) -> np.ndarray:
+    return np.array([features[name] for name in names], np.float32).T
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,9 @@ class Trees(Arrays):
     depth: np.ndarray
 
     def score(self, features: dict[str, np.ndarray]) -> np.ndarray:
-        table = np.array([features[name] for name in self.names], np.float32).T
+        return self.score_table(table_of(features, self.names.tolist()))
+
+    def score_table(self, table: np.ndarray) -> np.ndarray:
         rows, width = table.shape
         values, row_starts = table.ravel(), np.arange(rows, dtype=np.int32)[:, None] * width
         nodes = np.broadcast_to(self.roots, (rows, len(self.roots)))

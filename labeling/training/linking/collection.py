@@ -18,7 +18,7 @@ UNDATED = "2020-01-01"
 
 
 def label_rows(rows: list[Row], models: Path | None, cache: Path | None = None) -> list[Labels]:
-    """With `cache`, the labels are kept there under the labeller's version."""
+    """With `cache`, one file's labels are kept in that folder under the labeller's version."""
     labeler = Labeler(models)
 
     def label() -> list[Labels]:
@@ -26,7 +26,7 @@ def label_rows(rows: list[Row], models: Path | None, cache: Path | None = None) 
             labeler.analyse(row["text"], row["title"]) for row in tqdm(rows, "Labelling", leave=False, disable=None)
         ]
 
-    return kept(cache.with_suffix(f".{labeler.version}"), label) if cache else label()
+    return kept(cache / f"link-labels-{labeler.version}", label) if cache else label()
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Learning to rank: coordinate ascent (Metzler and Croft, 2007) and boosted trees."""
+"""Learning to rank: coordinate ascent (Metzler and Croft, 2007), boosted trees and a small network."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from labeling.linking.trees import Trees
+from labeling.linking.ranker import Network, softened
+from labeling.linking.trees import Trees, table_of
 
 SEED = 1
+OVERDRAWN = 6
 BOOSTING = {
     "objective": "binary",  # it ranks as well as LambdaRank here, and its scores are chances
     "num_iterations": 400,
@@ -33,7 +35,7 @@ class Example:
 
 
 def _stacked(examples: Sequence[Example], names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    tables = [np.array([example.features[name] for name in names], np.float32).T for example in examples]
+    tables = [table_of(example.features, names) for example in examples]
     return np.ascontiguousarray(np.vstack(tables)), np.concatenate([e.relevant for e in examples]).astype(np.float64)
 
 
@@ -61,6 +63,25 @@ def boosted_trees(examples: Sequence[Example], names: Sequence[str], **settings:
     parameters = BOOSTING | settings
     table, relevant = _stacked(examples, names)
     return as_trees(lightgbm.train(parameters, lightgbm.Dataset(table, relevant, params=parameters)), names)
+
+
+def network(examples: Sequence[Example], names: Sequence[str]) -> Network:
+    import torch
+
+    from labeling.training.scorers import fit_scorer
+
+    table, relevant = _stacked(examples, names)
+    # Few candidates are relevant, so those are drawn more often, and the loss allows for it.
+    wanted, draws = torch.from_numpy(relevant).float(), np.where(relevant, OVERDRAWN, 1)
+
+    def loss(odds: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+        return torch.nn.functional.binary_cross_entropy_with_logits(odds[:, 0] + np.log(OVERDRAWN), wanted[rows])
+
+    scorer = fit_scorer(
+        softened(table), loss, width=48, steps=3_000, draws=draws / draws.sum(), dropout=0.2, networks=3
+    )
+    lowest, highest = np.quantile(table, [0.0005, 0.9995], axis=0).astype(np.float32)
+    return Network(**vars(scorer), lowest=lowest, highest=highest)
 
 
 def as_trees(booster: Any, names: Sequence[str]) -> Trees:

@@ -31,7 +31,7 @@ def stories_of(articles: Neighbourhoods) -> list[int]:
     return [homes[id_] for id_ in articles]
 
 
-def evaluate(data: Path, models: Path | None = None) -> dict[str, float]:
+def score(data: Path, models: Path | None = None) -> dict[str, float]:
     scores = {}
     for name in SETS:
         rows = read(data, f"stories/{name}")

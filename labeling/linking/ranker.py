@@ -1,0 +1,37 @@
+"""The trained model that ranks candidates for an article's background."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labeling.linking.trees import Trees, table_of
+from labeling.scorer import Scorer, sigmoid
+
+
+def softened(table: np.ndarray) -> np.ndarray:
+    """Square roots that keep their sign. A network, unlike a tree, is thrown by long tails."""
+    return np.sign(table) * np.sqrt(np.abs(table))
+
+
+@dataclass(frozen=True)
+class Network(Scorer):
+    """Held to the range of each feature in training, or an age of years would swamp all else."""
+
+    lowest: np.ndarray
+    highest: np.ndarray
+
+    def score_table(self, table: np.ndarray) -> np.ndarray:
+        return self(softened(table.clip(self.lowest, self.highest)))[:, 0]
+
+
+@dataclass(frozen=True, slots=True)
+class Ranker:
+    """Two models of the same features, which err differently."""
+
+    trees: Trees
+    network: Network
+
+    def chances(self, features: dict[str, np.ndarray]) -> np.ndarray:
+        """That an editor would link each candidate."""
+        table = table_of(features, self.trees.names.tolist())
+        return sigmoid((self.trees.score_table(table) + self.network.score_table(table)) / 2)
