@@ -6,20 +6,33 @@ from labeling.linking.profile import Profile
 
 FEWEST_SHINGLES = 8  # with fewer, a text is too short to tell from a stock phrase, and the headline decides
 SHARE_OF_TEXT = 0.7
-OPENING = 40
-SHARE_OF_OPENING = 0.4
+LEAD, EARLY, SHARE_OF_LEAD = 16, 64, 0.5  # of its first shingles, the share that must come early in the other
+SHARE_OF_TITLE = 0.25
 
 
 def is_copy(one: Profile, other: Profile) -> bool:
-    """Whether most of the shorter text is in the longer. Its opening must be too, as a shared footer is not enough."""
-    shorter, longer = sorted((one.shingles, other.shingles), key=len)
-    if len(shorter) < FEWEST_SHINGLES:
-        return same_title(one, other) and (len(longer) < FEWEST_SHINGLES or bool(np.isin(shorter, longer).all()))
-    opening = shorter[:OPENING].tolist()
-    if len(set(opening).intersection(longer[: 3 * OPENING].tolist())) < SHARE_OF_OPENING * len(set(opening)):
-        return False
-    return bool(np.isin(shorter, longer).mean() >= SHARE_OF_TEXT)
+    """Whether most of the shorter text is in the longer.
+
+    A footer or a subscription offer is not enough: the two must open alike, and one's headline must fit the other.
+    """
+    shorter, longer = (one, other) if len(one.shingles) <= len(other.shingles) else (other, one)
+    if len(shorter.shingles) < FEWEST_SHINGLES:
+        return same_title(one, other) and bool(np.isin(shorter.shingles, longer.shingles).all())
+    return (
+        (_opens_within(one, other) or _opens_within(other, one))
+        and bool(np.isin(shorter.shingles, longer.shingles).mean() >= SHARE_OF_TEXT)
+        and (_title_fits(one, other) or _title_fits(other, one))
+    )
 
 
 def same_title(one: Profile, other: Profile) -> bool:
     return bool(one.title) and one.title == other.title
+
+
+def _opens_within(one: Profile, other: Profile) -> bool:
+    lead = set(one.shingles[:LEAD].tolist())
+    return len(lead.intersection(other.shingles[:EARLY].tolist())) >= SHARE_OF_LEAD * len(lead)
+
+
+def _title_fits(one: Profile, other: Profile) -> bool:
+    return np.isin(one.terms[: one.title_length], other.vocabulary).sum() >= SHARE_OF_TITLE * one.title_length

@@ -3,20 +3,22 @@
 import numpy as np
 
 from labeling.entities.located import mentions
+from labeling.entities.trends import DAY, MAIN_ENTITIES
 from labeling.linking.briefing.answer import KeyEntity, Passage, Section
 from labeling.linking.briefing.features import fit
 from labeling.linking.briefing.outline import path_of
-from labeling.linking.briefing.passages import stands_alone
+from labeling.linking.briefing.passages import quotable, stands_alone
 from labeling.linking.briefing.ranking import Evidence, Ranked
-from labeling.linking.profile import DAY
-from labeling.linking.terms import sentences, terms_of
-from labeling.names import fold, key_of
+from labeling.linking.terms import terms_of
+from labeling.names import fold, key_of, lexicon
 
-PASSAGES, ENTITIES = 3, 4  # in a section
+PASSAGES, ENTITIES = 3, 3  # in a section
+CONSIDERED = 30  # passages, for a section
 LEAST_CHANCE, LEAST_COVERAGE = 0.5, 0.6  # that an article is on the topic, and of the topic's words
 LEAST_FIT, LEAST_FIT_UNNAMED = 0.3, 0.35  # to a heading, for a passage with and without one of its words
 REPEAT = 0.55  # a passage that shares this much of its words' weight with another says the same
 FRESH = 14 * DAY
+WIDELY_NAMED = 3  # articles; with fewer, a key entity must be a main one of some article
 # These ask for no aspect of the topic, so they get the openings of its main reports.
 OVERVIEWS = frozenset(["overview", "summary", "introduction", "latest", "what happened", "the story so far"])
 
@@ -24,24 +26,32 @@ OVERVIEWS = frozenset(["overview", "summary", "introduction", "latest", "what ha
 class Editor:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.material, topic = evidence, evidence.material, evidence.topic
-        self.on_topic = ((topic.chance >= LEAST_CHANCE) & (topic.coverage >= LEAST_COVERAGE))[self.material.article]
-        self.readable = np.array(list(map(stands_alone, self.material.texts)))
+        on_topic = (topic.chance >= LEAST_CHANCE) & (topic.coverage >= LEAST_COVERAGE)
+        self.on_topic = on_topic[self.material.article]
         times = np.array([reading.time for reading in self.material.readings])[self.material.article]
-        ages = (times[self.on_topic].max(initial=times.min()) - times).clip(0)
-        self.freshness = FRESH / (FRESH + ages)
-        self._said: list[np.ndarray] = []
-        self._named = {key_of(evidence.outline.topic)}
+        self.freshness = FRESH / (FRESH + (times[self.on_topic].max(initial=times.min()) - times).clip(0))
+        self._standing: dict[str, int] = {}
+        for reading in (self.material.readings[at] for at in np.flatnonzero(on_topic)):
+            for place, entity in enumerate(reading.entities):
+                self._standing[entity.key] = self._standing.get(entity.key, 0) + (
+                    WIDELY_NAMED if place < MAIN_ENTITIES else 1
+                )
+        self._said: list[tuple[set[int], float]] = []
+        headings = (path_of(heading)[-1] for heading in evidence.outline.sections)
+        self._named = [set(key_of(name).split()) for name in (evidence.outline.topic, *headings)]
 
     def sections(self, rankings: list[Ranked]) -> list[Section]:
         """Sections take turns, so that an early one cannot use up what a later one needs."""
         sections = [Section(heading) for heading in self.evidence.outline.sections]
         suitable = [self._suitable(section.heading, ranked) for section, ranked in zip(sections, rankings, strict=True)]
-        for _ in range(PASSAGES):
-            for section, rows in zip(sections, suitable, strict=True):
+        queues = [iter(sorted(rows.tolist(), key=lambda row: not self._reads_alone(row))) for rows in suitable]
+        for turn in range(PASSAGES):
+            for section, rows in zip(sections, queues, strict=True):
                 quoted = {passage.article for passage in section.passages}
-                for row in rows[self.readable[rows]]:
+                for row in rows:
                     passage = Passage.of(self.material, row)
-                    if passage.article not in quoted and self._takes(passage.text):
+                    wanted = passage.article not in quoted and (not turn or self._reads_alone(row))
+                    if wanted and self._takes(passage.text):
                         section.passages.append(passage)
                         break
         for section, rows, ranked in zip(sections, suitable, rankings, strict=True):
@@ -50,31 +60,46 @@ class Editor:
 
     def _suitable(self, heading: str, ranked: Ranked) -> np.ndarray:
         """Passages, best first."""
+        place = self.material.place
         if fold(path_of(heading)[-1]) in OVERVIEWS:
-            worth = self.evidence.topic.closeness[self.material.article] + self.freshness / 4
-            suits = self.material.place == 0
+            worth, suits = self.evidence.topic.closeness[self.material.article] + self.freshness / 4, place == 0
         else:
-            worth = ranked.scores / ranked.scores.std().clip(1e-6) + self.freshness
+            worth = ranked.scores / ranked.scores.std().clip(1e-6) + self.freshness + 0.3 / (1 + place)
             suits = fit(ranked.features) >= np.where(ranked.features["heading's words"], LEAST_FIT, LEAST_FIT_UNNAMED)
         rows = np.argsort(-worth, kind="stable")
-        return rows[(suits & self.on_topic)[rows]][: 10 * PASSAGES]
+        return rows[(suits & self.on_topic)[rows]][:CONSIDERED]
+
+    def _reads_alone(self, row: int, text: str = "") -> bool:
+        """Not if it leans on what came before, as "Mr Picard said" does on the sentence that introduced him."""
+        text = text or self.material.texts[row]
+        for entity in self.material.readings[self.material.article[row]].entities:
+            surname = entity.name.rpartition(" ")[2]
+            is_stranger = entity.type == "PERSON" and lexicon().surnames.get(fold(surname)) != entity.name
+            if is_stranger and surname in text and not any(" " in form and form in text for form in entity.forms):
+                return False
+        return stands_alone(text)
 
     def _takes(self, text: str) -> bool:
         """Whether the text says something that the page does not yet. If so, it does from now on."""
-        terms, idf = np.unique(terms_of(text)), self.material.frequencies.idf
-        weights = idf(terms)
-        if any(weights @ np.isin(terms, said) >= REPEAT * min(weights.sum(), idf(said).sum()) for said in self._said):
-            return False
-        self._said.append(terms)
+        terms = np.unique(terms_of(text))
+        weights = dict(zip(terms.tolist(), self.material.frequencies.idf(terms).tolist(), strict=True))
+        total = sum(weights.values())
+        for said, its_total in self._said:
+            if sum(weights[term] for term in said & weights.keys()) >= REPEAT * min(total, its_total):
+                return False
+        self._said.append((set(weights), total))
         return True
 
     def _add_entities(self, section: Section, rows: np.ndarray, ranked: Ranked) -> None:
         for number in ranked.entities if section.passages else ():
             entity = self.material.entities[number]
+            words = set(entity.key.split())
             if len(section.entities) == ENTITIES:
                 return
-            if entity.key not in self._named and (support := self._support(number, section, rows)):
-                self._named.add(entity.key)
+            is_new = not any(words <= named or (len(named) > 1 and named <= words) for named in self._named)
+            matters = self._standing.get(entity.key, 0) >= WIDELY_NAMED
+            if is_new and matters and (support := self._support(number, section, rows)):
+                self._named.append(words)
                 section.entities.append(KeyEntity(entity, support))
 
     def _support(self, entity: int, section: Section, rows: np.ndarray) -> Passage | None:
@@ -86,8 +111,8 @@ class Editor:
                 shown = shown or passage
                 continue
             spelled = [e for e in self.material.readings[self.material.article[row]].entities if e.key == key]
-            pieces = sentences(passage.text)
+            pieces = [passage.text[start:end] for start, end, _, _ in quotable(passage.text)]
             for at in np.flatnonzero(mentions(pieces, spelled)):
-                if stands_alone(pieces[at]) and self._takes(pieces[at]):
+                if self._reads_alone(row, pieces[at]) and self._takes(pieces[at]):
                     return Passage(passage.article, pieces[at])
         return shown

@@ -4,7 +4,7 @@ import numpy as np
 
 from labeling.linking.briefing.features import Topic
 from labeling.linking.briefing.material import Material
-from labeling.linking.terms import terms_of
+from labeling.linking.terms import term_list, terms_of
 from labeling.names import key_of
 
 OVERVIEW = "Overview"
@@ -22,9 +22,11 @@ def propose_sections(name: str, material: Material, topic: Topic) -> tuple[str, 
     holders: dict[str, list[int]] = {}
     spelled: dict[str, str] = {}
     for number, reading in enumerate(material.readings):
+        said = set(material.articles.terms[material.articles.rows == number].tolist())
         for tag in reading.tags:
-            holders.setdefault(tag.key, []).append(number)
-            spelled.setdefault(tag.key, tag.name)
+            if said.intersection(term_list(tag.name)):  # not if it came from a caption or an advertisement
+                holders.setdefault(tag.key, []).append(number)
+                spelled.setdefault(tag.key, tag.name)
     terms = {
         key: terms_of(spelled[key])
         for key, articles in holders.items()

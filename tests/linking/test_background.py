@@ -1,0 +1,181 @@
+"""Background links, through import and export."""
+
+import random
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from aggregator import samples
+from aggregator.linking import changes, linker
+from aggregator.linking.background import background_for, background_of, later_articles, story_background
+from aggregator.models import Article, Link, Stage
+from aggregator.pipeline.labelers import current_labeler
+from labeling.linking import pool, snapshot
+from labeling.linking.opinion import is_opinion
+
+
+def test_an_article_links_to_the_earlier_ones_on_its_subject_and_to_nothing_else(site, news, exported):
+    site.store(news.values())
+    assert {id_: set(links) for id_, links in exported("background").items()} == {
+        "cracks": set(),
+        "budget": {"cracks"},
+        "flood": {"cracks", "budget"},
+        "inquiry": {"cracks", "budget", "flood"},
+        "opera": set(),
+        "cheese": set(),
+    }
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"kicker": "Opinion"},
+        {"kicker": "Letters to the Editor"},
+        {"url": "https://post.example/opinion/2026/dam-money"},
+        {"title": ""},
+        {"published": None},
+        {"published": "2026-03-20T09:00:00Z"},
+    ],
+    ids=str,
+)
+def test_only_a_titled_report_from_strictly_earlier_is_background(site, news, exported, change):
+    site.store([news["cracks"], news["budget"] | change, news["flood"]])
+    assert exported("background")["flood"] == ["cracks"]
+
+
+def test_a_feeds_category_marks_an_opinion_piece(site, news, exported):
+    _, budget, _ = site.store([news["cracks"], news["budget"], news["flood"]])
+    Article.objects.filter(pk=budget.pk).update(feed_categories=["Water", "Opinion"])
+    changes.labelled([budget.pk])
+    linker.link_pending()
+    assert exported("background")["flood"] == ["cracks"]
+
+
+@pytest.mark.parametrize(
+    ("title", "kicker", "url", "opinion"),
+    [
+        ("Mend it", "Op-Ed", "", True),
+        ("Mend it", "Opinion | Guest Essay", "", True),
+        ("Mend it", "The Post’s View", "", True),
+        ("Mend it", "Comment is free", "", True),
+        ("Mend it", "", "https://a.example/world/commentisfree/2026/mar/10/mend-it", True),
+        ("Mend it", "", "https://opinion.post.example/mend-it", True),
+        ("Mend it", "", "https://a.example/letters/mend-it.html", True),
+        ("Opinion: mend it", "", "", True),
+        ("Mend the dam | Letters", "", "", True),
+        ("Lead narrows", "Opinion polls", "https://a.example/opinion-polls/lead-narrows", False),
+        ("Lead narrows", "Public opinion", "", False),
+        ("Opinion shifts on the dam", "Politics", "https://a.example/politics/opinion-shifts", False),
+        ("Letters reveal a cover-up", "Newsletters", "https://a.example/newsletters/monday?from=/opinion/", False),
+    ],
+)
+def test_opinion_is_known_by_its_label_and_not_by_its_subject(title, kicker, url, opinion):
+    assert is_opinion(title, [kicker], url) is opinion
+
+
+def test_a_copy_is_never_background_for_its_original_or_listed_beside_it(site, news, exported):
+    def copy(id_, day, title):
+        text = f"TESSEL (Wire) - {news[id_]['text']}\nSubscribe to the Herald for more."
+        return {"id": f"{id_}-copy", "published": f"2026-03-{day}", "title": title, "text": text, "publisher": "Herald"}
+
+    site.store(
+        [news["cracks"], copy("cracks", "03", "Dam is cracked"), news["flood"], copy("flood", "29", "Town flees")]
+    )
+    links = exported("background")
+    assert links["cracks-copy"] == []
+    assert links["flood"] in (["cracks"], ["cracks-copy"])
+    assert links["flood-copy"] in (["cracks"], ["cracks-copy"])
+
+
+def test_an_older_article_that_arrives_late_becomes_background(site, news, exported):
+    site.store([news["flood"]])
+    assert exported("background")["flood"] == []
+    site.store([news["cracks"]])
+    assert exported("background")["flood"] == ["cracks"]
+
+
+def test_a_deleted_article_gives_its_place_to_the_next_best(site, news, exported):
+    site.store([news["cracks"], news["cracks"] | {"id": "again", "publisher": "Herald"}, news["flood"]])
+    [linked] = exported("background")["flood"]
+    Article.objects.get(public_id=linked).delete()
+    linker.link_pending()
+    assert exported("background")["flood"] == list({"cracks", "again"} - {linked})
+
+
+def test_links_do_not_depend_on_the_order_or_the_batches_in_which_articles_arrive(site, exported, monkeypatch):
+    # Small pools fill up, so that arrivals push others out of them, as on a large site.
+    monkeypatch.setattr(pool, "RECENT_PLACES", 2)
+    monkeypatch.setattr(pool, "OLDER_PLACES", 3)
+    written = tomllib.loads((Path(samples.__file__).parent / "articles.toml").read_text())["article"]
+    rows = [
+        {"id": f"n{number}", "title": row["title"], "text": row["text"], "published": f"2026-03-{1 + number // 2:02}"}
+        for number, row in enumerate(written[:50])
+    ]
+    site.store(rows)
+    at_once = exported("background")
+    assert sum(map(len, at_once.values())) > 30
+
+    Article.objects.all().delete()
+    random.Random(1).shuffle(rows)
+    for start in range(0, len(rows), 7):
+        site.store(rows[start : start + 7])
+    assert exported("background") == at_once
+
+
+def test_an_interrupted_linker_resumes_with_the_same_links(site, news, exported, monkeypatch):
+    articles = site.store(news.values())
+    before = exported("background"), exported("story")
+    Link.objects.all().delete()
+    changes.labelled([article.pk for article in articles])
+    monkeypatch.setattr(linker, "BATCH", 2)
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        linker.link_pending(progress=interrupt)
+    assert linker.pending_count() == 4
+    assert linker.link_pending() == 4
+    assert (exported("background"), exported("story")) == before
+
+
+def test_an_article_that_cannot_be_linked_is_set_aside_and_holds_up_no_other(site, news, exported, monkeypatch):
+    find = snapshot.find_background
+
+    def fail_on_the_budget(article, *rest):
+        return 1 / 0 if article.time == 1773133200 else find(article, *rest)
+
+    monkeypatch.setattr(snapshot, "find_background", fail_on_the_budget)
+    _, budget, flood = site.store([news["cracks"], news["budget"], news["flood"]])
+    assert (budget.stage, budget.due_at, flood.stage) == (Stage.LABELLED, None, Stage.LINKED)
+    assert "ZeroDivisionError" in budget.error
+    assert "cracks" in exported("background")["flood"]
+
+
+def test_the_timeline_is_in_time_order_and_says_why_each_link_is_there(site, news):
+    cracks, budget, flood, inquiry, *_ = site.store(news.values())
+    timeline = background_of(flood)
+    assert [entry.article for entry in timeline] == [cracks, budget]
+    assert timeline[0].sentence == news["cracks"]["text"].splitlines()[0]
+    assert "Marta Okonedo" in [entity.name for entity in timeline[0].names]
+    assert later_articles(budget) == [flood, inquiry]
+    assert [entry.article for entry in story_background(flood.placement.story)] == [cracks, budget]
+
+
+def test_a_pasted_text_gets_background_and_is_not_stored(site, news):
+    cracks, _ = site.store([news["cracks"], news["opera"]])
+    title, text = news["budget"]["title"], news["budget"]["text"]
+    assert [entry.article for entry in background_for(title, text, current_labeler().analyse(text, title))] == [cracks]
+    assert Article.objects.count() == 2
+
+
+def test_texts_with_few_words_or_none_are_linked_without_error(site):
+    texts = ["", "the of and", "?!", "Dam", "dam " * 20_000, "水坝倒塌", "a\n" * 9_000, "Dam dam. Dam!", "x" * 50_000]
+    rows = [
+        {"title": title, "text": text, "published": f"{year}-03-{1 + day:02}"}
+        for day, text in enumerate(texts)
+        for title, year in [("Dam", 2026), ("", 2026), ("It is", 1890)]
+        if title or text
+    ]
+    assert {(article.stage, article.error) for article in site.store(rows)} == {(Stage.LINKED, "")}

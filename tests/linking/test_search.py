@@ -1,0 +1,144 @@
+"""Search, and the index that follows the database."""
+
+import shutil
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+from filelock import FileLock
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aggregator import corrections
+from aggregator.linking import changes
+from aggregator.linking.search import search
+from aggregator.models import Article, IndexChange
+from labeling.linking import search as engine
+from labeling.linking.index import ArticleIndex
+from labeling.linking.models import load_models
+from labeling.linking.profile import Labelled
+from labeling.linking.snippets import highlight, snippet
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+
+
+def found(query, **filters):
+    names = dict(Article.objects.values_list("pk", "public_id"))
+    return [names.get(pk, "deleted") for pk in search(query, **filters).ids]
+
+
+def test_words_phrases_and_exclusions(site, news):
+    site.store(news.values())
+    for query, ids in {
+        "soprano": {"opera"},
+        "SOPRANOS tóur": {"opera"},
+        "Okonedo’s pumps": {"flood"},
+        "what is the inquiry": {"inquiry"},
+        '"heavy rain"': {"flood", "inquiry"},
+        "“rain heavy”": set(),
+        "dam -council -judge": {"cracks"},
+        'dam -"heavy rain"': {"cracks", "budget"},
+        "-dam": {"opera", "cheese"},
+        '"goat cheese': {"cheese"},
+        "title:goat OR *": set(),
+        "?!": set(),
+    }.items():
+        assert set(found(query)) == ids, query
+    assert found("repairs")[0] == "budget"
+
+
+def test_filters_combine_and_are_counted(site, news):
+    cracks, budget, *_ = site.store([news.pop("cracks") | {"publisher": "Herald"}, *news.values()])
+    for article in cracks, budget:
+        corrections.correct_category(article, "Sports")
+        tag = corrections.add_tag(article, "Rowing")
+    assert found("", category="Sports") == found("", tags=[tag.key]) == ["budget", "cracks"]
+    assert found("dam", category="Sports", publisher="herald") == ["cracks"]
+    since, until = datetime(2026, 3, 10, 9, tzinfo=UTC), datetime(2026, 3, 30, 9, tzinfo=UTC)
+    assert found("dam", since=since, until=until, newest_first=True) == ["flood", "budget"]
+    assert found("dam", newest_first=True, limit=2, offset=1) == ["flood", "budget"]
+    assert found("dam", offset=10**15) == found("dam", limit=0) == []
+
+    results = search("dam", limit=1, facets=True)
+    assert (results.total, results.publishers) == (4, [("valley-post", 3), ("herald", 1)])
+    assert ("Sports", 2) in results.categories
+    assert (tag.key, 2) in results.tags
+
+
+def test_a_deleted_article_is_not_found(site, news):
+    opera, _ = site.store([news["opera"], news["cheese"]])
+    opera.delete()
+    assert found("") == ["cheese"]
+
+
+@pytest.mark.parametrize("damage", ["missing", "no meta.json", "garbled meta.json", "no segments"])
+def test_the_index_rebuilds_itself(site, news, settings, damage):
+    site.store(news.values())
+    folder = settings.BACKSTORY_HOME / "elsewhere"  # as another process would meet it, with nothing open
+    shutil.copytree(settings.BACKSTORY_HOME / "index", folder / "index")
+    settings.BACKSTORY_HOME = folder
+    if damage == "missing":
+        shutil.rmtree(folder / "index")
+    elif damage == "garbled meta.json":
+        (folder / "index/meta.json").write_text("{")
+    else:
+        for file in (folder / "index").glob("meta.json" if damage == "no meta.json" else "*.term"):
+            file.unlink()
+    assert found("soprano") == ["opera"]
+
+
+def test_an_index_from_before_a_restore_is_rebuilt(site, news):
+    [opera] = site.store([news["opera"]])
+    Article.objects.filter(pk=opera.pk).update(title="Tenor returns")
+    assert found("tenor") == []
+    IndexChange.objects.update(token=-1)
+    assert found("tenor") == ["opera"]
+
+
+def test_search_answers_while_another_process_writes_the_index(site, news, settings):
+    [opera] = site.store([news["opera"]])
+    Article.objects.filter(pk=opera.pk).update(title="Tenor returns")
+    changes.edited([opera.pk])
+    with FileLock(settings.BACKSTORY_HOME / "index.lock"):
+        assert (found("soprano"), found("tenor")) == (["opera"], [])
+    assert found("tenor") == ["opera"]
+
+
+WORDS = ["dam", "flood", "rain", "town"]
+TEXTS = [" ".join(np.random.default_rng(seed).choice(WORDS, seed % 6 + 1)) for seed in range(40)]
+ANY_TEXT = st.text(st.characters(exclude_categories=())) | st.lists(
+    st.sampled_from([*WORDS, *'"“”-:*()[]{}^~\\/+ \n\0', "AND", "İ", "ß", "\ud800", "x" * 99])
+).map("".join)
+
+
+@pytest.fixture(scope="module")
+def index():
+    index = ArticleIndex(None, load_models().frequencies)
+    index.write(enumerate(Labelled("", text, datetime(2026, 3, 1, tzinfo=UTC), np.zeros(384)) for text in TEXTS))
+    return index
+
+
+@seeded
+@given(st.lists(st.tuples(st.booleans(), st.lists(st.sampled_from(WORDS), min_size=1, max_size=3).map(" ".join))))
+def test_a_query_finds_exactly_the_texts_with_its_phrases_and_without_its_exclusions(index, parts):
+    query = " ".join("-" * excluded + (f'"{words}"' if " " in words else words) for excluded, words in parts)
+    wanted = {id_ for id_, text in enumerate(TEXTS) if all((words in text) != excluded for excluded, words in parts)}
+    results = engine.search(index, query, limit=100)
+    assert (set(results.ids), results.total) == (wanted, len(wanted))
+
+
+@seeded
+@given(ANY_TEXT, ANY_TEXT)
+def test_no_query_breaks_search_and_highlighting_never_changes_the_text(index, query, text):
+    results = engine.search(index, query, tags=[text], limit=100, facets=True)
+    assert len(results.ids) == results.total
+    assert "".join(piece for piece, _ in highlight(text, query)) == text
+    assert "".join(piece for piece, _ in snippet(text, query, 30)).strip("… ") in " ".join(text.split())
+
+
+def test_a_snippet_shows_where_most_of_the_query_matches():
+    text = "Rain fell. " + "Nothing happened. " * 30 + "Café owners fled <b>heavy rains</b>. " + "Calm returned. " * 30
+    pieces = snippet(text, 'cafe "heavy rain" -owners', length=120)
+    assert [piece for piece, matches in pieces if matches] == ["Café", "heavy rains"]
+    assert (pieces[0][0], pieces[-1][0]) == ("… ", " …")
+    assert len("".join(piece for piece, _ in pieces)) <= 124
