@@ -6,7 +6,19 @@ from django.urls import include, path
 
 from aggregator.web import atom
 from aggregator.web.api import api
-from aggregator.web.views import accounts, articles, editing, front, health, labelling, lists, personal, sources
+from aggregator.web.views import (
+    accounts,
+    articles,
+    briefings,
+    editing,
+    front,
+    health,
+    labelling,
+    lists,
+    personal,
+    sources,
+    trends,
+)
 
 handler403 = "aggregator.web.errors.forbidden"
 handler404 = "aggregator.web.errors.not_found"
@@ -23,6 +35,9 @@ reading = [
     path("article/<int:pk>/hurry/", articles.hurry, name="hurry"),
     path("story/<int:pk>/", articles.story, name="story"),
     path("label/", labelling.label, name="label"),
+    path("trending/", trends.trends, name="trending"),
+    path("entity/<str:slug>/", trends.entity, name="entity"),
+    path("brief/", briefings.brief, name="brief"),
     path("feed/", atom.feed, name="feed"),
     path("entity/<str:slug>/feed/", atom.entity_feed, name="entity-feed"),
 ]

@@ -35,7 +35,6 @@ class ArticleAdmin(DiscreetDeletion, EditorsAdmin):
     ordering = ["-date", "-id"]
     sortable_by = ["dated"]
     search_fields = ["title"]
-    search_help_text = f"Searches as the site does, and gives the best {MOST_FOUND}. An imported id finds its article."
     actions = ["scrape_again", "label_again", "link_again"]
 
     form = ArticleForm

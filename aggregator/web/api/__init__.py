@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 
 from aggregator.errors import BackstoryError
-from aggregator.web.api import articles, stories
+from aggregator.web.api import articles, stories, topics
 from aggregator.web.api.callers import Caller
 from aggregator.web.limits import API_CALLS, LABELLING, TooOften
 from labeling.articles import ArticleError
@@ -23,6 +23,7 @@ api = NinjaAPI(
 )
 api.add_router("", articles.router)
 api.add_router("", stories.router)
+api.add_router("", topics.router)
 
 
 def _refused(request: HttpRequest, refusal: Exception | type[Exception]) -> HttpResponse:
