@@ -29,6 +29,7 @@ COMMANDS = {
     "evaluate": Command("evaluate", "Score the models on labelled files, and draw the confusion matrix."),
     "backup": Command("backup", "Write the whole site, accounts and corrections included, to one file."),
     "restore": Command("restore", "Fill this site from a backup."),
+    "brief": Command("brief", "Brief you on a topic, or answer a file of outlines, from the stored articles."),
     "worker": Command("worker", "Run one Celery worker, for a site that is spread over several processes."),
     "scheduler": Command("scheduler", "Run the scheduler alone, for a site that is spread over several processes."),
 }

@@ -11,9 +11,10 @@ LONGEST_NOTICE = 45  # words; a longer sentence is the story's own
 SUBJECT_MENTIONS = 4  # an outlet named this often, or in the headline, is what the story is about
 
 # A sentence that holds one of these is dropped whole.
-_NOTICE = re.compile(
+NOTICE = re.compile(
     r"(?:Photo(?:graph)?s?|Pics?|Picture|Image|Illustration|Composite|Credit|Source|Related|ALSO READ|READ MORE) ?:"
-    r"|(?:Read (?:more|also|next)|More (?:on this story|from Sky))\b|Getty Images|AP Photo|©|Copyright (?:\(c\) )?\d{4}"
+    r"|(?:Read (?:more|also|next)|More (?:on this story|from Sky))\b|Getty Images|AP Photo|©"
+    r"|Copyright (?:\(c\) )?\d{4}"
     r"|All [Rr]ights [Rr]eserved|Sign up (?:for|to|here|now)|Subscribe (?:to|now|here)|Click here|Follow (?:us|our|live)\b"
     r"|our (?:free |daily |weekly )*newsletter|[Cc]ontributed (?:to this (?:report|story|article)|reporting)"
     r"|(?:Additional r|R)eporting by|Editing by|Share this|Advertisement\b|ADVERTISEMENT|We use cookies"
@@ -36,7 +37,7 @@ def boilerplate(parse: Parse) -> np.ndarray:
     added = np.zeros(len(parse.offsets), bool)
     starts = parse.offsets[:, 0]
     body = int(starts[parse.body_start]) if parse.body_start < len(starts) else len(parse.text)
-    for match in _NOTICE.finditer(parse.text, body):
+    for match in NOTICE.finditer(parse.text, body):
         number = parse.sentences[starts.searchsorted(match.start(), "right") - 1]
         first, last = parse.sentences.searchsorted([number, number + 1])
         added[first:last] = last - first <= LONGEST_NOTICE

@@ -23,15 +23,16 @@ class Reading:
     vector: np.ndarray
     entities: Sequence[Entity]  # the main ones, most important first, each key once
     tags: Sequence[Tag]
+    time: float  # Unix time
 
     @classmethod
-    def of(cls, id_: int, title: str, text: str, labels: Labels) -> Self:
+    def of(cls, id_: int, title: str, text: str, labels: Labels, time: float = 0) -> Self:
         entities: dict[str, Entity] = {}
         for entity in labels.entities[:MOST_ENTITIES]:
             entities.setdefault(entity.key, entity)
         if len(text) > MOST_CHARACTERS:
             text = text[: max(text.rfind("\n", 0, MOST_CHARACTERS), text.rfind(". ", 0, MOST_CHARACTERS)) + 1]
-        return cls(id_, title, text, labels.vector, list(entities.values()), labels.tags)
+        return cls(id_, title, text, labels.vector, list(entities.values()), labels.tags, time)
 
 
 def is_adjective(name: str, kind: str) -> bool:

@@ -1,5 +1,7 @@
 """Chooses, from the rankings, what a person should read: a few good passages a section, and nothing twice."""
 
+from collections import Counter
+
 import numpy as np
 
 from labeling.entities.located import mentions
@@ -23,6 +25,10 @@ WIDELY_NAMED = 3  # articles; with fewer, a key entity must be a main one of som
 OVERVIEWS = frozenset(["overview", "summary", "introduction", "latest", "what happened", "the story so far"])
 
 
+def _is_overview(heading: str) -> bool:
+    return fold(path_of(heading)[-1]) in OVERVIEWS
+
+
 class Editor:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.material, topic = evidence, evidence.material, evidence.topic
@@ -30,12 +36,10 @@ class Editor:
         self.on_topic = on_topic[self.material.article]
         times = np.array([reading.time for reading in self.material.readings])[self.material.article]
         self.freshness = FRESH / (FRESH + (times[self.on_topic].max(initial=times.min()) - times).clip(0))
-        self._standing: dict[str, int] = {}
+        self._standing: Counter[str] = Counter()
         for reading in (self.material.readings[at] for at in np.flatnonzero(on_topic)):
             for place, entity in enumerate(reading.entities):
-                self._standing[entity.key] = self._standing.get(entity.key, 0) + (
-                    WIDELY_NAMED if place < MAIN_ENTITIES else 1
-                )
+                self._standing[entity.key] += WIDELY_NAMED if place < MAIN_ENTITIES else 1
         self._said: list[tuple[set[int], float]] = []
         headings = (path_of(heading)[-1] for heading in evidence.outline.sections)
         self._named = [set(key_of(name).split()) for name in (evidence.outline.topic, *headings)]
@@ -61,7 +65,7 @@ class Editor:
     def _suitable(self, heading: str, ranked: Ranked) -> np.ndarray:
         """Passages, best first."""
         place = self.material.place
-        if fold(path_of(heading)[-1]) in OVERVIEWS:
+        if _is_overview(heading):
             worth, suits = self.evidence.topic.closeness[self.material.article] + self.freshness / 4, place == 0
         else:
             worth = ranked.scores / ranked.scores.std().clip(1e-6) + self.freshness + 0.3 / (1 + place)
@@ -91,13 +95,16 @@ class Editor:
         return True
 
     def _add_entities(self, section: Section, rows: np.ndarray, ranked: Ranked) -> None:
-        for number in ranked.entities if section.passages else ():
+        best = ranked.entities
+        if _is_overview(section.heading):
+            best = np.argsort([-self._standing[entity.key] for entity in self.material.entities], kind="stable")
+        for number in best[:CONSIDERED] if section.passages else ():
             entity = self.material.entities[number]
             words = set(entity.key.split())
             if len(section.entities) == ENTITIES:
                 return
             is_new = not any(words <= named or (len(named) > 1 and named <= words) for named in self._named)
-            matters = self._standing.get(entity.key, 0) >= WIDELY_NAMED
+            matters = self._standing[entity.key] >= WIDELY_NAMED
             if is_new and matters and (support := self._support(number, section, rows)):
                 self._named.append(words)
                 section.entities.append(KeyEntity(entity, support))

@@ -36,8 +36,12 @@ def quotable(text: str) -> Iterator[Sentence]:
         for piece in filter(None, map(str.strip, _FURTHER_BREAK.split(sentence))):
             start, words = text.index(piece, end), len(piece.split())
             end = start + len(piece)
-            is_teaser = text[end : end + 20].lstrip().startswith("Read more") and not piece.rstrip("\"”’'").endswith(".")
-            is_story = _FINISHED.search(piece[-6:]) and not (is_teaser or NOTICE.search(piece) or _SIGNPOST.search(piece))
+            is_teaser = text[end : end + 20].lstrip().startswith("Read more") and not piece.rstrip("\"”’'").endswith(
+                "."
+            )
+            is_story = _FINISHED.search(piece[-6:]) and not (
+                is_teaser or NOTICE.search(piece) or _SIGNPOST.search(piece)
+            )
             if kept := bool(is_story) and words <= LONGEST_QUOTABLE:
                 yield Sentence(start, end, words, follows)
             follows = kept

@@ -1,0 +1,1 @@
+"""Briefings from the site's articles."""

@@ -1,0 +1,1 @@
+"""What is trending on the site, and why."""

@@ -1,0 +1,46 @@
+"""A briefing's page, and its download. The address holds the topic and outline, so nothing is stored."""
+
+from datetime import timedelta
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from aggregator.briefings.briefing import Chapter, chapters
+from aggregator.briefings.markdown import as_markdown
+from aggregator.trending.trends import trending
+from aggregator.web.access import client_of, is_insider
+from aggregator.web.limits import Limit
+from labeling.linking.briefing.outline import Outline, OutlineError
+
+BRIEFINGS = Limit("briefings", 60, timedelta(minutes=1))
+
+
+def chapters_for(request: HttpRequest, outline: Outline) -> list[Chapter]:
+    BRIEFINGS.spend(client_of(request))
+    return chapters(outline, quoting=is_insider(request))
+
+
+def brief(request: HttpRequest) -> HttpResponse:
+    topic, lines = request.GET.get("topic", "").strip(), request.GET.get("outline", "")
+    form = {"topic": topic, "outline": lines}
+    if not topic and not lines.strip():
+        return render(request, "briefings/brief.html", {"trending": trending().trends})
+    try:
+        outline = Outline.typed(topic, lines)
+    except OutlineError as error:
+        return render(request, "briefings/brief.html", form | {"error": error}, status=400)
+    found = chapters_for(request, outline)
+    if request.GET.get("format") == "markdown":
+        text = as_markdown(outline.topic, found, lambda article: request.build_absolute_uri(article.get_absolute_url()))
+        name = content_disposition_header(True, f"{slugify(outline.topic)[:80] or 'briefing'}.md") or ""
+        return HttpResponse(text, "text/markdown; charset=utf-8", headers={"Content-Disposition": name})
+    context = {
+        "outline": lines if outline.sections else "\n".join(chapter.heading for chapter in found),
+        "asked": True,
+        "is_proposed": not outline.sections,
+        "chapters": found,
+        "sources": len({passage.article for chapter in found for passage in chapter.passages}),
+    }
+    return render(request, "briefings/brief.html", form | context)

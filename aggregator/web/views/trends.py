@@ -1,0 +1,77 @@
+"""What is trending, and one entity's page."""
+
+from datetime import UTC, date, datetime, timedelta
+from urllib.parse import urlencode
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, render
+
+from aggregator.models import Article, Entity
+from aggregator.trending.context import by_sentence, related_to
+from aggregator.trending.history import history_of
+from aggregator.trending.pictures import Graph, bars
+from aggregator.trending.trends import newest_before, oldest_from, start_of, trending
+from aggregator.web.access import refuse
+from aggregator.web.atom import feed_href
+from aggregator.web.cards import cards_for, without_copies
+from aggregator.web.paging import PAGE_SIZE, Page
+from aggregator.web.selection import Selection, UnknownFilter
+
+RELATED_SHOWN, SENTENCES_SHOWN, ARTICLES_SHOWN = 5, 3, 3
+
+
+def _day_of(moment: datetime | None) -> date | None:
+    return moment.astimezone(UTC).date() if moment else None
+
+
+def chosen(category: str, day: str) -> tuple[str, date | None]:
+    """Read as a list's filters are. Raises UnknownFilter."""
+    selection = Selection.parse(QueryDict(urlencode({"category": category, "to": day})))
+    return selection.category, selection.last_day
+
+
+def trends(request: HttpRequest) -> HttpResponse:
+    try:
+        category, day = chosen(request.GET.get("category", ""), request.GET.get("day", ""))
+    except UnknownFilter as error:
+        return refuse(request, 404, "There is no such list", str(error))
+    found = trending(category, day)
+    related = related_to({trend.entity: trend.articles for trend in found.trends})
+    shown = [pk for trend in found.trends for pk in trend.articles[:ARTICLES_SHOWN]]
+    articles = Article.objects.select_related("publisher").in_bulk(shown)
+    context = {
+        "found": found,
+        "category": category,
+        "entries": [
+            (
+                trend,
+                by_sentence(related[trend.entity][:RELATED_SHOWN])[:SENTENCES_SHOWN],
+                list(filter(None, map(articles.get, trend.articles[:ARTICLES_SHOWN]))),
+            )
+            for trend in found.trends
+        ],
+    }
+    if found.day:
+        context["earlier"] = _day_of(newest_before(start_of(found.day)))
+        context["later"] = _day_of(oldest_from(start_of(found.day + timedelta(days=1))))
+    return render(request, "trending/trending.html", context)
+
+
+def entity(request: HttpRequest, slug: str) -> HttpResponse:
+    found, page = get_object_or_404(Entity, slug=slug), Page.of(request)
+    ids = list(found.rows.order_by("-date", "-article").values_list("article", flat=True)[page.start : page.end + 1])
+    context = {
+        "entity": found,
+        "cards": without_copies(cards_for(request, ids[:PAGE_SIZE])),
+        "feed": feed_href(request, found),
+        **page.neighbours(page.start + len(ids)),
+    }
+    if page.number == 1 and (history := history_of(found)):
+        related = related_to({found: history.articles})[found]
+        context |= {
+            "history": history,
+            "chart": {"width": 10 * len(history.counts), "now": bars(history.counts)},
+            "graph": Graph.of(found, related),
+            "groups": by_sentence(related),
+        }
+    return render(request, "trending/entity.html", context)
