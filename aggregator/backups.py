@@ -106,7 +106,7 @@ def _copy_tables(source: str, target: str) -> None:
             cursor.execute(statement)
         for model in models:
             fields = model._meta.concrete_fields
-            columns = ", ".join(to.ops.quote_name(field.column) for field in fields)
+            columns = ", ".join(to.ops.quote_name(str(field.column)) for field in fields)
             places = ", ".join(["%s"] * len(fields))
             insert = f"INSERT INTO {to.ops.quote_name(model._meta.db_table)} ({columns}) VALUES ({places})"
             rows = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))

@@ -7,7 +7,7 @@ from kombu.transport import filesystem
 
 
 class Channel(filesystem.Channel):
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         try:
             return super()._get(queue)
         except ValueError:  # half written, or cut short by a full disk; the scheduler will send another

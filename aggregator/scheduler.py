@@ -16,7 +16,6 @@ from aggregator.linking import linker
 from aggregator.pipeline import claims, labelling, visits
 
 TICK_SECONDS = 1.0
-PAUSE_AFTER_FAULT_SECONDS = 5.0
 RETENTION_SECONDS = 3600
 MOST_LABEL_MESSAGES = 16
 
@@ -39,7 +38,7 @@ def run(stop: Event) -> None:
         except Exception as error:
             logger.warning("The scheduler cannot work, and will try again: %s", error)
             connection.close()
-            stop.wait(PAUSE_AFTER_FAULT_SECONDS)
+            stop.wait(tasks.PAUSE_AFTER_FAULT_SECONDS)
 
 
 def sweep(broker: Connection) -> None:

@@ -68,7 +68,7 @@ def _database() -> dict[str, Any]:
     url = os.environ.get("DATABASE_URL")
     if url and not url.startswith(("postgres://", "postgresql://", "sqlite://")):
         raise BackstoryError("DATABASE_URL must look like postgres://user:password@host/name.")
-    sqlite = {"ENGINE": "django.db.backends.sqlite3", "NAME": BACKSTORY_HOME / "backstory.sqlite3"}
+    sqlite = {"ENGINE": "django.db.backends.sqlite3", "NAME": BACKSTORY_HOME / home.DATABASE}
     database: dict[str, Any] = environ.Env.db_url_config(url) if url else sqlite
     if database["ENGINE"] == sqlite["ENGINE"]:
         # A deferred transaction that later writes fails at once if another has written; an immediate one waits.

@@ -1,11 +1,12 @@
 """The Celery application. A message only says "look now": the database knows what there is to do."""
 
 import time
+from contextlib import suppress
 from typing import Any
 
 from celery import Celery, signals
 from django.conf import settings
-from django.db import connection
+from django.db import Error, connection
 
 from aggregator import retention
 from aggregator.linking import linker
@@ -14,6 +15,7 @@ from aggregator.pipeline import claims, labelling, visits
 FETCH_QUEUE, LABEL_QUEUE = "backstory-fetch", "backstory-label"
 STINT_SECONDS = 10  # of labelling, before what was labelled is linked
 LINK_BATCH = 200
+PAUSE_AFTER_FAULT_SECONDS = 5
 
 
 def _broker() -> dict[str, Any]:
@@ -69,6 +71,16 @@ def label_and_link() -> None:
 def apply_retention() -> None:
     if retention.delete_some_expired():
         apply_retention.delay()  # behind any news that has come meanwhile
+
+
+@signals.task_failure.connect
+def _recover(**_: Any) -> None:
+    """Waits until the database can be written again, and gives the interrupted work back."""
+    while True:
+        connection.close()
+        time.sleep(PAUSE_AFTER_FAULT_SECONDS)
+        with suppress(Error):
+            return claims.free_own()
 
 
 @signals.task_prerun.connect

@@ -41,7 +41,8 @@ def read_page(html: str, url: str = "") -> Page:
         return Page(markup_to_text(html))
     facts = PageFacts(tree, url)
     found = trafilatura.bare_extraction(tree, include_comments=False)
-    lines = [line for line in map(clean_line, (getattr(found, "text", None) or "").splitlines()) if line]
+    marked_up = (getattr(found, "text", None) or "").splitlines()  # a table comes as Markdown
+    lines = [line for row in marked_up if (line := clean_line(row).strip("| ")).strip("-|: ")]
     title = facts.title
     text = "\n".join(lines[1:] if lines[:1] == [title] else lines)
     return Page(text, title, facts.published, facts.publisher, facts.image, facts.paid)

@@ -1,5 +1,6 @@
 """A publisher on loopback, with a feed, pages, and any misbehaviour that a test asks for."""
 
+import ssl
 import threading
 import time
 from dataclasses import dataclass
@@ -57,6 +58,11 @@ class Publisher:
         self.closing.set()
         self._server.shutdown()
         self._server.server_close()
+
+    def use_tls(self, certificate, key):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate, key)
+        self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
 
     def post(self, html=None, **item):
         """Adds an item with the given RSS elements, and serves `html` at its link."""

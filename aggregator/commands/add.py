@@ -3,10 +3,14 @@
 import re
 import sys
 from argparse import ArgumentParser, Namespace
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from django.db import connection
 
 from aggregator.commands.finishing import count
 from aggregator.errors import BackstoryError
+from aggregator.pipeline.visits import THREADS
 from aggregator.sources.opml import LARGEST_OPML
 from aggregator.sources.subscriptions import add_opml, add_source
 from aggregator.terminal import complain, inert
@@ -23,12 +27,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     problems = 0
-    for name in options.sources:
-        try:
-            problems += _add_file(name) if _is_file(name) else _add_address(name)
-        except BackstoryError as error:
-            complain(error)
-            problems += 1
+    with ThreadPoolExecutor(THREADS) as pool:  # addresses are checked side by side, and reported in order
+        checks = {
+            name: pool.submit(_add_address, name) for name in dict.fromkeys(options.sources) if not _is_file(name)
+        }
+        for name in options.sources:
+            try:
+                if name in checks:
+                    print(inert(checks[name].result()))
+                else:
+                    problems += _add_file(name)
+            except BackstoryError as error:
+                complain(error)
+                problems += 1
     return int(bool(problems))
 
 
@@ -40,10 +51,12 @@ def _is_file(name: str) -> bool:
     )
 
 
-def _add_address(address: str) -> int:
-    source, created = add_source(address)
-    print(inert(f"{'Added' if created else 'Already subscribed to'} {source.title} <{source.address}>"))
-    return 0
+def _add_address(address: str) -> str:
+    try:
+        source, created = add_source(address)
+    finally:
+        connection.close()
+    return f"{'Added' if created else 'Already subscribed to'} {source.title} <{source.address}>"
 
 
 def _add_file(name: str) -> int:

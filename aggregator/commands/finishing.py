@@ -5,7 +5,6 @@ from argparse import ArgumentParser, ArgumentTypeError
 from django.db.models import QuerySet
 
 from aggregator.models import Article
-from aggregator.pipeline import visits
 from aggregator.pipeline.analysis import usable_cores
 from aggregator.pipeline.draining import drain
 from aggregator.terminal import complain, progress
@@ -24,6 +23,8 @@ def add_processes(parser: ArgumentParser) -> None:
 
 
 def fetch_all() -> None:
+    from aggregator.pipeline import visits  # `import` has no use for the network's libraries
+
     with progress("Fetching", unit="feeds and pages") as bar:
         visits.visit_all(bar.update)
 

@@ -6,9 +6,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from aggregator.errors import BackstoryError
-from aggregator.pipeline.analysis import load_labeler
+from aggregator.pipeline.analysis import analyse
 from aggregator.printing import print_json, print_summary
 from aggregator.sources.files import Found, read_articles
 from aggregator.terminal import complain, progress
@@ -29,15 +30,22 @@ def run(options: Namespace) -> int:
     failed = False
     with progress("Labelling", hidden=sys.stdout.isatty()) as bar:  # on a terminal, the results are the progress
         for found in chain.from_iterable(map(_read, options.inputs)):
-            if isinstance(found, BackstoryError):
-                complain(found)
+            result = _label(found, options.model) if isinstance(found, Found) else found
+            if isinstance(result, BackstoryError):
+                complain(result)
                 failed = True
                 continue
-            labels = load_labeler(options.model).analyse(found.article.text, title=found.article.title)
-            show(found.article.as_result() | labels.as_result())
+            show(result)
             sys.stdout.flush()
             bar.update()
     return int(failed)
+
+
+def _label(found: Found, model: Path | None) -> dict[str, Any] | BackstoryError:
+    [labels] = analyse(model, [(found.article.title, found.article.text)])
+    if isinstance(labels, str):
+        return BackstoryError(f"{found.where}: {labels}")
+    return found.article.as_result() | labels.as_result()
 
 
 def _read(name: str) -> Iterator[Found | BackstoryError]:

@@ -50,7 +50,7 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
         raise BackstoryError(f"Cannot listen on {host}, port {port}: {cause}. Choose another with --port.") from error
 
 

@@ -1,5 +1,6 @@
 """Runs the labeller, in this process or in a pool's. Nothing here needs Django."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -23,10 +24,15 @@ def load_labeler(folder: Path | None) -> "Labeler":
     with _loading:
         if folder not in _loaded:
             fetch_models()
-            from labeling import Labeler
-
             _loaded.clear()
-            _loaded[folder] = Labeler(folder)
+            gc.disable()  # loading makes many objects and next to no garbage
+            try:
+                from labeling import Labeler
+
+                _loaded[folder] = Labeler(folder)
+            finally:
+                gc.freeze()
+                gc.enable()
         return _loaded[folder]
 
 

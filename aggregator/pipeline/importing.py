@@ -70,7 +70,7 @@ def _store(
     samples.remove()
     with transaction.atomic():
         intake.lock_intake()
-        given = [_with_id(entry.article) for entry in batch]
+        given = [_with_id(entry) for entry in batch]
         stored = Article.objects.filter(public_id__in=[str(one.id) for one in given])
         taken = {article.public_id: given_article(article) for article in stored.select_related("body", "publisher")}
         new = []
@@ -94,12 +94,12 @@ def _store(
             report.stored += len(new)
 
 
-def _with_id(article: articles.Article) -> articles.Article:
-    """With no id of its own, an article is known by all that it says."""
+def _with_id(entry: Found) -> articles.Article:
+    article = entry.article
     if article.id is not None:
         return article
     fields = (url_key(article.url), article.title, article.text, article.published, article.publisher)
-    return replace(article, id=digest(*fields)[:16])
+    return replace(article, id=digest(entry.identity or digest(*fields))[:16])
 
 
 def _difference(stored: articles.Article, given: articles.Article) -> str:

@@ -12,6 +12,7 @@ from aggregator.sources.addresses import url_key
 from labeling import articles
 
 EXCERPT_LENGTH = 280
+WHOLE_TEXT = 1500  # characters; a feed that gives this many, and does not trail off, gives the article
 
 
 def lock_intake() -> None:
@@ -54,3 +55,7 @@ def save_new(new: Sequence[tuple[Article, articles.Article]]) -> None:
 def excerpt(text: str) -> str:
     opening = " ".join(text[: 2 * EXCERPT_LENGTH].split())
     return opening if len(opening) <= EXCERPT_LENGTH else opening[:EXCERPT_LENGTH].rsplit(" ", 1)[0] + "…"
+
+
+def is_whole(text: str) -> bool:
+    return len(text) > WHOLE_TEXT and not text.rstrip("] ").endswith(("…", "..."))

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from labeling.pages import Page
 
 RETRIES = (timedelta(minutes=15), timedelta(hours=2), timedelta(hours=12))
-WHOLE_TEXT = 1500  # characters; a feed that gives this many, and does not trail off, gives the article
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +50,7 @@ def give_up(article: Article, error: FetchError) -> FetchError:
     elif error.temporary and tries < len(RETRIES):
         changes |= {"fetch_at": now + RETRIES[tries], "fetch_tries": tries + 1}
     if article.stage == Stage.STORED:
-        changes |= _ready(article, now) | {"is_summary": article.is_summary and not _is_whole(article.body.text)}
+        changes |= _ready(article, now) | {"is_summary": article.is_summary and not intake.is_whole(article.body.text)}
         changes["title"] = article.title or ("" if article.excerpt else article.url)
     _unchanged(article).update(**changes)
     return error
@@ -88,7 +87,3 @@ def _ready(article: Article, now: datetime, on_page: datetime | None = None) -> 
 def _unchanged(article: Article) -> QuerySet[Article]:
     """Nothing, if it was deleted, edited or sent back while we fetched it."""
     return Article.objects.filter(pk=article.pk, fetch_at=article.fetch_at)
-
-
-def _is_whole(text: str) -> bool:
-    return len(text) > WHOLE_TEXT and not text.rstrip("] ").endswith(("…", "..."))

@@ -98,7 +98,7 @@ def _do_next(name: str, silences: list[FetchError]) -> bool:
         polling.poll(source)
         return True
     # The latest to fall due goes first, which puts fresh news ahead of a job.
-    article = due_pages().filter(site=name).select_related("body").order_by("-fetch_at").first()
+    article = due_pages().filter(site=name).select_related("body").order_by("-fetch_at", "-date").first()
     if article is None:
         return False
     if len(silences) >= MOST_SILENCES:

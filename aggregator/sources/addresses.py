@@ -18,7 +18,7 @@ _TRACKING = re.compile(
 _SECRET = re.compile(
     r"([?&;][\w.-]*(?:key|token|secret|pass(?:word|wd)?|pwd|auth|sig(?:nature)?|credential)s?=)[^&#]*", re.IGNORECASE
 )
-_USER_INFO = re.compile(r"(?<=//)[^/]*@")
+_USER_INFO = re.compile(r"(?<=://)(?:[^/]*|[^/:]*:(?!\d+/).*)@")  # a password may have been typed with a bare "/"
 
 
 def digest(*parts: object) -> str:

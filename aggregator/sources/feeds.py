@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import replace
 from urllib.parse import urlsplit
 
 from lxml import etree, html
 
+from aggregator.sources.addresses import site_of
 from aggregator.sources.items import Feed, Item, NotAFeedError
 from aggregator.sources.json_feeds import is_json_feed, read_json_feed
 from aggregator.sources.xml_feeds import read_xml_feed
@@ -18,7 +20,7 @@ _TITLE_PARTS = re.compile(r" (?:[-|–—>»·/]|::) |: ")
 
 
 def read_feed(data: bytes, url: str = "", content_type: str = "") -> Feed:
-    """Each item gets the feed's publisher. One with nothing to show is left out."""
+    """An item with nothing to show is left out."""
     if re.match(rb"[\s\0\xef\xbb\xbf\xff\xfe]*\{", data):
         try:
             document = json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)
@@ -30,10 +32,21 @@ def read_feed(data: bytes, url: str = "", content_type: str = "") -> Feed:
     else:
         charset = re.search(r"""charset=["']?([\w.:-]+)""", content_type, re.IGNORECASE)
         feed = read_xml_feed(data, url, charset[1] if charset else "")
-    publisher = publisher_name(feed.title, feed.site_url or url)
-    shown = [item for item in feed.items if item.article.title or item.article.text or item.article.url]
-    items = [Item(replace(item.article, publisher=publisher), item.guid, item.revised) for item in shown]
-    return replace(feed, title=feed.title[:500], items=items)
+    items = [item for item in feed.items if item.article.title or item.article.text or item.article.url]
+    return replace(
+        feed, title=feed.title[:500], items=_credited(items, publisher_name(feed.title, feed.site_url or url))
+    )
+
+
+def _credited(items: list[Item], publisher: str) -> list[Item]:
+    """A feed that collects from many sites is not their publisher."""
+    origins = [item.article.publisher or site_of(item.article.url)[: LONGEST["publisher"]] for item in items]
+    counts = Counter(origins)
+    collects = len(counts) > 3 and max(counts.values()) < len(items) / 2
+    return [
+        replace(item, article=replace(item.article, publisher=origin if collects and origin else publisher))
+        for item, origin in zip(items, origins, strict=True)
+    ]
 
 
 def publisher_name(feed_title: str, site_url: str) -> str:

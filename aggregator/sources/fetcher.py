@@ -129,6 +129,8 @@ def _read_body(url: str, response: httpx.Response, limit: int) -> bytes:
         unpacked = unpacker.decompress(body, limit + 1)  # httpx would unpack a bomb whole
         if len(unpacked) > limit:
             raise too_large
+        if not unpacker.eof:
+            raise zlib.error
         return unpacked
     return bytes(body)
 

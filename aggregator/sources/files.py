@@ -9,17 +9,21 @@ import json
 import re
 import sys
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from aggregator.errors import BackstoryError
 from aggregator.sources.decoding import decode_html, file_encoding
 from aggregator.sources.records import Row, csv_rows, json_rows, names_columns, read_whole
 from labeling.articles import Article, ArticleError, read_article
+
+if TYPE_CHECKING:
+    from aggregator.sources.items import Item
 
 OPENING = 4 * 1024 * 1024  # bytes, by which a file's format and encoding are known
 _BINARY = {b"PK\x03\x04": "a workbook or a zip file", b"\xd0\xcf\x11\xe0": "a workbook", b"%PDF": "a PDF"}
@@ -29,6 +33,7 @@ _BINARY = {b"PK\x03\x04": "a workbook or a zip file", b"\xd0\xcf\x11\xe0": "a wo
 class Found:
     where: str  # file and line
     article: Article
+    identity: str = ""  # what a feed's item is known by; anything else with no id is known by all that it says
 
 
 def read_articles(path: str | Path, *, prose: bool = False) -> Iterator[Found | BackstoryError]:
@@ -38,7 +43,7 @@ def read_articles(path: str | Path, *, prose: bool = False) -> Iterator[Found | 
             yield row
         else:
             try:
-                yield Found(row.where, row.article or read_article(row.fields))
+                yield Found(row.where, row.article or read_article(row.fields), row.identity)
             except ArticleError as error:
                 yield BackstoryError(f"{row.where}: {error}")
 
@@ -115,21 +120,33 @@ def _unwrapped(row: Row) -> Iterator[Row]:
     if isinstance(row.fields.get("articles"), list) and "totalResults" in row.fields:
         from aggregator.sources.newsapi_items import read_reply
 
-        yield from (Row(f"{row.where} item {n}", {}, item.article) for n, item in enumerate(read_reply(row.fields), 1))
+        yield from _item_rows(row.where, read_reply(row.fields))
     else:
         yield row
 
 
 def _feed_rows(name: str, data: bytes) -> Iterator[Row]:
     from aggregator.sources.feeds import read_feed
-    from aggregator.sources.identity import distinct
 
-    now = datetime.now(UTC)
-    for number, item in enumerate(distinct(read_feed(data).items), start=1):
-        article = item.article
-        title = article.title or ("" if article.text else article.url)
-        published = article.published if article.published and article.published <= now else None
-        yield Row(f"{name} item {number}", {}, replace(article, title=title, published=published))
+    return _item_rows(name, read_feed(data).items)
+
+
+def _item_rows(name: str, items: "list[Item]") -> Iterator[Row]:
+    """An item is known by its link and headline, so that two savings of one feed do not double it."""
+    from aggregator.sources.identity import distinct, keys_of
+
+    now, items = datetime.now(UTC).replace(microsecond=0), distinct(items)
+    keys = list(map(keys_of, items))
+    headlines = Counter((key.link_key, key.title_key) for key in keys)
+    for number, (item, key) in enumerate(zip(items, keys, strict=True), start=1):
+        headline, article = (key.link_key, key.title_key), item.article
+        article = replace(
+            article,
+            title=article.title or ("" if article.text else article.url),
+            published=article.published and min(article.published, now),
+        )
+        identity = headline if all(headline) and headlines[headline] == 1 else (*key[:5], article.url)
+        yield Row(f"{name} item {number}", {}, article, "".join(identity))
 
 
 def _text(stream: IO[bytes], encoding: str) -> IO[str]:
@@ -142,7 +159,8 @@ def _peek(stream: Any, size: int) -> tuple[IO[bytes], bytes]:
     opening = bytearray()
     fault: Exception | None = None
     try:
-        while len(opening) < size and (chunk := stream.read1(size)):
+        # JSON needs no more than its first bytes, so lines from a pipe are answered as they come.
+        while len(opening) < size and not opening.startswith(b'{"') and (chunk := stream.read1(size)):
             opening += chunk
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         if not opening:

@@ -5,6 +5,7 @@ be trusted. Items are paired with what the same feed held before by rules of fal
 only if nothing else on either side shares what they share.
 """
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
@@ -92,6 +93,16 @@ def pair(items: Sequence[Keys], known: Mapping[Known, Keys]) -> dict[int, Known]
         if len(pairs) == len(items):
             break
     return pairs
+
+
+def is_moved_and_retitled(before: Keys, after: Keys) -> bool:
+    """Then little but the GUID pairs them, and feeds reuse GUIDs. The headlines' words must bear it out."""
+    return all(getattr(before, name) not in ("", getattr(after, name)) for name in ("link_key", "title_key"))
+
+
+def headlines_agree(one: str, other: str) -> bool:
+    ours, theirs = (set(re.findall(r"\w{3,}", headline.lower())) - {"the", "and", "for"} for headline in (one, other))
+    return len(ours & theirs) >= max(2, min(len(ours), len(theirs)) / 2)
 
 
 def is_edited(before: Keys, after: Keys, *, trust_revision: bool) -> bool:

@@ -29,6 +29,7 @@ class Row:
     where: str  # file and line
     fields: dict[str, Any]
     article: Article | None = None  # already read, if it is an item of a feed
+    identity: str = ""
 
 
 def read_whole(stream: IO[AnyStr]) -> AnyStr:

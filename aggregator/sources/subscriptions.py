@@ -11,6 +11,7 @@ from django.utils import timezone
 from aggregator import samples
 from aggregator.errors import BackstoryError
 from aggregator.models import FormerAddress, Source
+from aggregator.pipeline.intake import lock_intake
 from aggregator.sources import newsapi, polling
 from aggregator.sources.addresses import typed_address
 from aggregator.sources.feeds import named_feeds
@@ -41,6 +42,7 @@ def add_source(typed: str) -> tuple[Source, bool]:
         return known, False
     url, reply, feed = _find_feed(typed_url, credentials)
     with transaction.atomic():
+        lock_intake()
         source = _known(url) or _known(reply.moved_to)
         created = source is None
         if source is None:
@@ -54,6 +56,7 @@ def subscribe(typed: str, title: str = "", folder: str = "") -> tuple[Source, bo
     """Subscribes on trust. The scheduler polls it next, and its page shows any failure."""
     url, credentials = typed_address(typed)
     with transaction.atomic():
+        lock_intake()
         if known := _known(url, credentials):
             return known, False
         return _create(url, credentials=credentials, title=clean_line(title), folder=clean_line(folder)), True
@@ -78,6 +81,7 @@ def add_newsapi(parameters: Mapping[str, str], endpoint: str = "top-headlines") 
     url = newsapi.query_address(endpoint, parameters)
     title = clean_line(f"News API: {', '.join(filter(None, parameters.values()))}")
     with transaction.atomic():
+        lock_intake()
         if known := _known(url):
             return known, False
         return _create(url, kind=Source.Kind.NEWSAPI, title=title), True

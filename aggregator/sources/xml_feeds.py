@@ -71,6 +71,7 @@ def _item(entry: Any, base: str) -> Item:
         link=entry.get("feedburner_origlink") or _link(entry),
         base=base,
         published=next(filter(None, dates.values()), None),
+        publisher=_title(entry.get("source") or {}),
         image=_picture(entry, bodies),
         sections=[tag.get("term") or tag.get("label") or "" for tag in entry.get("tags", [])],
     )

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from django.utils import timezone
 from publisher import DAM, page, rss
 from sites import MANAGE
 
@@ -114,6 +115,14 @@ def test_samples_are_never_exported_and_go_with_the_first_good_row(backstory, fi
     assert backstory("export").stdout == ""
     backstory("import", file(rss([{"title": "Dam opens", "link": "https://post.example/dam"}]), name="saved.xml"))
     assert list(Article.objects.values_list("title", "publisher__name")) == [("Dam opens", "Valley Post")]
+
+
+def test_two_savings_of_one_feed_do_not_double_its_items(backstory, file):
+    dam = {"title": "Dam opens", "link": "https://post.example/dam", "description": "2 comments"}
+    later = [dam | {"description": "9 comments"}, {"title": "A note", "pubDate": "2099-01-01"}]
+    paths = file(rss([dam]), name="monday.xml"), file(rss(later), name="tuesday.xml")
+    assert backstory("import", *paths, paths[1]).stdout == "Imported 2 articles. Already stored: 3.\n"
+    assert Article.objects.get(title="A note").published <= timezone.now()
 
 
 def test_odd_texts_are_stored_and_marked_and_nothing_is_invented_for_them(backstory, file):

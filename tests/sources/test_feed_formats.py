@@ -149,6 +149,12 @@ def test_the_publisher_is_the_part_of_the_title_that_its_domain_spells(title, si
     assert publisher_name(title, site) == name
 
 
+def test_a_feed_that_collects_from_many_sites_credits_each():
+    links = [{"title": "A", "link": f"https://www.site{n}.com/a"} for n in range(3)]
+    document = rss([*links, {"title": "B", "link": "https://links.example/b", "source": "Daily Orb"}], "Links")
+    assert [article.publisher for article in articles(document)] == ["site0.com", "site1.com", "site2.com", "Daily Orb"]
+
+
 def test_an_entity_that_names_a_file_reads_nothing(tmp_path):
     (tmp_path / "secret").write_text("private words")
     doctype = f'<!DOCTYPE rss [<!ENTITY own "Valley"><!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'

@@ -2,6 +2,8 @@
 
 import gzip
 import socket
+import ssl
+import subprocess
 
 import pytest
 
@@ -124,8 +126,34 @@ def test_a_redirect_that_leads_nowhere_is_refused(publisher, to, cause):
 
 def test_a_reply_that_is_cut_short_is_not_taken_for_whole(publisher):
     publisher.serve("/cut", "half", headers={"Content-Length": 8})
-    with pytest.raises(FetchError, match="cut short"):
-        fetch(f"{publisher.url}/cut", limit=MEGABYTE)
+    publisher.serve("/packed", gzip.compress(b"whole")[:-4], headers={"Content-Encoding": "gzip"})
+    for path in ("/cut", "/packed"):
+        with pytest.raises(FetchError, match="cut short"):
+            fetch(publisher.url + path, limit=MEGABYTE)
+
+
+def test_a_certificate_is_checked_against_the_name_and_not_the_address(
+    publisher, resolver, program, tmp_path, monkeypatch
+):
+    key, certificate = tmp_path / "key", tmp_path / "certificate"
+    options = "req -x509 -newkey rsa:2048 -nodes -subj /CN=post.test -addext subjectAltName=DNS:post.test"
+    command = [program("openssl"), *options.split(), "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    publisher.use_tls(certificate, key)
+    resolver.append("127.0.0.1")
+    by_name, by_address = (f"https://{host}:{publisher.port}/feed.xml" for host in ("post.test", "127.0.0.1"))
+    with pytest.raises(FetchError, match="certificate cannot be trusted"):
+        fetch(by_name, limit=MEGABYTE)
+    monkeypatch.setattr(fetcher, "_tls", lambda: ssl.create_default_context(cafile=certificate))
+    assert b"Valley Post" in fetch(by_name, limit=MEGABYTE).body
+    with pytest.raises(FetchError, match="certificate cannot be trusted"):
+        fetch(by_address, limit=MEGABYTE)
+
+
+def test_an_address_with_spaces_and_accents_is_sent_as_a_browser_would(publisher):
+    publisher.redirect("/a", "/café open?q=é".encode().decode("latin-1"))
+    fetch(f"{publisher.url}/a", limit=MEGABYTE)
+    assert publisher.paths()[-1] == "/caf%C3%A9%20open?q=%C3%A9"
 
 
 def test_a_password_follows_redirects_within_its_own_server_only(publisher, publishers):

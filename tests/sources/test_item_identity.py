@@ -71,10 +71,11 @@ def test_two_items_that_share_a_guid_are_two_articles(publisher, site):
     assert site.titles() == ["Dam opens", "Bridge closes"]
 
 
-def test_a_reused_guid_does_not_overwrite_an_article_that_has_left_the_feed(publisher, site):
+@pytest.mark.parametrize("date", [MONDAY, TUESDAY])
+def test_a_reused_guid_does_not_overwrite_an_article_that_has_left_the_feed(publisher, site, date):
     publisher.post(guid="1", title="Dam opens", link="/dam", pubDate=MONDAY)
     site.poll()
-    publisher.edit("1", title="Bridge closes", link="/bridge", pubDate=TUESDAY)
+    publisher.edit("1", title="Bridge closes", link="/bridge", pubDate=date)
     site.poll()
     assert site.titles() == ["Dam opens", "Bridge closes"]
 
@@ -89,12 +90,14 @@ def test_items_that_share_a_link_keep_their_own_text(publisher, site, links):
     assert [result["text"] for result in site.export()] == ["The dam opened.", "The bridge closed."]
 
 
-def test_a_new_item_with_an_older_items_link_is_a_new_article(publisher, site):
+def test_each_new_item_on_a_page_that_older_items_share_is_a_new_article(publisher, site):
     publisher.post(title="First note", link="/notes")
     site.poll()
     publisher.post(title="Second note", link="/notes")
     site.poll()
-    assert site.titles() == ["First note", "Second note"]
+    publisher.items[:] = [{"title": "Third note", "link": "/notes"}]
+    site.poll()
+    assert site.titles() == ["First note", "Second note", "Third note"]
 
 
 @pytest.mark.parametrize("fields", [{}, {"link": "/dam"}, {"link": "/dam", "pubDate": "some day soon"}])

@@ -10,9 +10,9 @@ import pytest
 from django.utils import timezone
 from publisher import page, rss
 
-from aggregator.models import Article, Site, Source
+from aggregator.models import Article, Site, Source, Stage
 from aggregator.pipeline import visits
-from aggregator.sources import politeness, schedule
+from aggregator.sources import politeness, schedule, storing
 from aggregator.sources.addresses import site_of
 from aggregator.sources.subscriptions import add_opml, poll_soon, subscribe
 
@@ -140,6 +140,17 @@ def test_outsized_and_unprintable_fields_are_stored(publisher, site):
     assert site.titles()[:2] == ["T" * 300, "Dam opens"]
     first = Article.objects.order_by("pk").first()
     assert (first.body.text, first.image_url, Article.objects.count()) == ("Look.", "", 26)
+
+
+def test_of_a_feed_that_is_a_whole_archive_only_the_newest_pages_are_fetched(publisher, site, monkeypatch):
+    monkeypatch.setattr(storing, "ARCHIVE", 4)
+    monkeypatch.setattr(storing, "ARCHIVE_PAGES", 2)
+    for day in range(1, 6):
+        publisher.post(title=f"Day {day}", link=f"/{day}", pubDate=f"2026-03-0{day}")
+    site.follow(publisher.feed_url)
+    poll(site)
+    assert publisher.paths() == ["/feed.xml", "/robots.txt", "/5", "/4"]
+    assert Article.objects.filter(stage=Stage.SCRAPED, is_summary=True).count() == 5
 
 
 def test_a_silent_site_does_not_hold_up_the_others(transactional_db, publishers):

@@ -95,6 +95,11 @@ def test_what_is_no_web_address_is_refused(typed):
         typed_address(typed)
 
 
+def test_a_refused_address_is_repeated_without_its_password():
+    with pytest.raises(BackstoryError, match=r'"https://post\.example/feed" is not'):
+        typed_address("https://ann:open/sesame@post.example/feed")
+
+
 @pytest.mark.parametrize(
     "data",
     [
