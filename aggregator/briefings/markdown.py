@@ -28,8 +28,8 @@ def as_markdown(topic: str, chapters: list[Chapter], own_page: Address) -> str:
         title = escaped(str(article))
         address = article.url if re.match("https?://", article.url, re.IGNORECASE) else own_page(article)
         link = f"[{title}]({quote(address, safe=':/?#@!$&*+,;=%')})" if address else title
-        day = article.published and article.published.astimezone(UTC).date().isoformat()
-        return ", ".join(filter(None, (link, article.publisher and escaped(article.publisher.name), day)))
+        day = article.published.astimezone(UTC).date().isoformat() if article.published else ""
+        return ", ".join(filter(None, (link, escaped(str(article.publisher or "")), day)))
 
     def passage(quotation: Quotation) -> str:
         return "\n>\n".join(

@@ -57,7 +57,10 @@ def _own_page(article: Article) -> str:
 def _outlines(options: Namespace) -> Iterator[tuple[object, Outline] | BackstoryError]:
     typed = Row("--topic", {"topic": options.topic, "sections": options.section})
     for row in chain.from_iterable(map(read_rows, options.files)) if options.files else [typed]:
+        if isinstance(row, BackstoryError):
+            yield row
+            continue
         try:
-            yield row if isinstance(row, BackstoryError) else (row.fields.get("id"), Outline.read(row.fields))
+            yield row.fields.get("id"), Outline.read(row.fields)
         except OutlineError as error:
             yield BackstoryError(f"{row.where}: {error}")

@@ -5,7 +5,6 @@ from datetime import UTC, date, datetime, timedelta
 
 from django.db.models import CharField, Count
 from django.db.models.functions import Cast, Left
-from django.utils import timezone
 
 from aggregator.models import Entity, Story
 from aggregator.trending.trends import oldest_from, start_of
@@ -39,7 +38,7 @@ def history_of(entity: Entity) -> History | None:
     """Up to its last article. None when it has none."""
     newest = entity.rows.order_by("-date", "-article")
     fields = ("article", "date", "rank", "salience", "article__placement__story", "article__placement__copy_of")
-    rows = list(newest.filter(date__lt=timezone.now() + timedelta(days=1)).values_list(*fields)[:RECENT_ARTICLES])
+    rows = list(newest.values_list(*fields)[:RECENT_ARTICLES])
     if not rows:
         return None
     last: datetime = rows[0][1].astimezone(UTC)

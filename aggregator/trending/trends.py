@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time
 
 from django.utils import timezone
 
@@ -55,18 +55,13 @@ def newest_before(moment: datetime) -> datetime | None:
 
 
 def oldest_from(moment: datetime) -> datetime | None:
-    coming = tallies.dated(_LINKED).filter(date__gte=moment, date__lt=_tomorrow())
+    coming = tallies.dated(_LINKED).filter(date__gte=moment)
     return coming.order_by("date").values_list("date", flat=True).first()
-
-
-def _tomorrow() -> datetime:
-    """An article dated later than this has a slip in its date, and must not set the clock."""
-    return timezone.now() + timedelta(days=1)
 
 
 def trending(category: str = "", day: date | None = None) -> Trending:
     """Counted back from the newest article, or from the end of an earlier day."""
-    if not (newest := newest_before(_tomorrow())):
+    if not (newest := newest_before(timezone.now())):
         return Trending()
     last_day = newest.astimezone(UTC).date()
     day = min(day or last_day, last_day)

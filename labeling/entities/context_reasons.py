@@ -9,6 +9,7 @@ from labeling.linking.briefing.passages import stands_alone
 
 LONGEST_QUOTATION = 420  # characters
 MOST_TRIED = 25
+FEWEST = 2  # up to so many connections, it is enough that the article is about the one and the sentence names the other
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,5 +58,7 @@ def _showing(context: Context, subject: np.ndarray, other: np.ndarray, quoted: l
     follows = context.follows[1:] & (subject[:-1] & other[1:] | other[:-1] & subject[1:])
     choices = [[row] for row in np.flatnonzero(subject & other).tolist()]
     choices += [[row, row + 1] for row in np.flatnonzero(follows).tolist()]
+    if not choices and len(quoted) < FEWEST:
+        choices = [[row] for row in np.flatnonzero(other).tolist()]
     short = (rows for rows in choices if sum(len(context.sentences[row]) for row in rows) <= LONGEST_QUOTATION)
     return max(short, key=worth, default=[])

@@ -14,10 +14,12 @@ MAIN_ENTITIES = 5  # an article covers its first few entities, and only mentions
 FEWEST_ARTICLES = 2  # of one story; or else one more, as two that share a name may do so by chance
 LEAST_RISE = 2  # times its usual share of the news
 LEAST_SCORE = 1.2
+FULL_PAST = 200  # articles; with fewer, no rise could be so certain, and a lower score will do
+SCATTERED = 1.4  # times that score, when no two of the articles are on one story
 NOISE = 0.5  # added to the variance, so that two articles after none do not look like a revolution
 SAY = 6  # a publisher's extra articles count for at most 1 plus this times the square of its usual share of the site
 SAME_NEWS = 0.7  # a name that has this share of its articles in a stronger trend is part of that one
-MOST_TRENDS = 30
+MOST_TRENDS, MOST_CONSIDERED = 15, 100
 
 # Articles of one feed are compared with each other. A feed belongs to one publisher.
 ARTICLE = np.dtype(
@@ -35,7 +37,8 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, articles: Iterable[tuple[int, ...]], entities: Iterable[tuple[int, int, float]]) -> "Tally":
         """From rows of ARTICLE, and rows of article, entity and salience. Those of other articles are left out."""
-        table = np.sort(np.array(list(articles), ARTICLE), order="id")
+        table = np.array(list(articles), ARTICLE)
+        table = table.take(table["id"].argsort())
         named = np.array(list(entities), [("id", "i8"), ("entity", "i8"), ("salience", "f4")])
         named = named[np.isin(named["id"], table["id"])]
         coverage = np.zeros(len(named), COVERING)
@@ -48,10 +51,13 @@ class Tally(NamedTuple):
         return cls(*map(np.concatenate, zip(*tallies, strict=True)))
 
     def during(self, start: float, end: float) -> "Tally":
-        return Tally(*(rows[(start <= rows["time"]) & (rows["time"] < end)] for rows in self))
+        return Tally(*(rows.compress((start <= rows["time"]) & (rows["time"] < end)) for rows in self))
+
+    def covering(self, entities: np.ndarray) -> np.ndarray:
+        return self.coverage.compress(np.isin(self.coverage["entity"], entities))
 
     def within(self, category: int) -> "Tally":
-        return Tally(*(rows[rows["category"] == category] for rows in self))
+        return Tally(*(rows.compress(rows["category"] == category) for rows in self))
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,32 +88,38 @@ def find_trends(tally: Tally, end: float, span: float) -> list[Trend]:
         return []
     scores = _scores(entities, now, past)
     past_days = int(np.ceil((end - span - past.articles["time"].min()) / DAY))
-    rising = np.flatnonzero(scores >= LEAST_SCORE)
-    recent, earlier = (part.coverage[np.isin(part.coverage["entity"], entities[rising])] for part in (now, past))
-    weights = np.array([_weight(recent[recent["entity"] == entities[at]], end, span) for at in rising])
-    rising, strengths = rising[weights > 0], (scores[rising] * weights)[weights > 0]
+    least = LEAST_SCORE * min(len(past.articles) / FULL_PAST, 1) ** 0.5
+    best = np.argsort(-scores, kind="stable")[:MOST_CONSIDERED]
+    rising = {int(entities[at]): scores[at] for at in best if scores[at] >= least}
+    recent, earlier = (part.covering(np.array(list(rising), int)) for part in (now, past))
+    coverage = {entity: recent.compress(recent["entity"] == entity) for entity in rising}
+    strength = {entity: _strength(score / least, coverage[entity], end, span) for entity, score in rising.items()}
 
     trends: list[Trend] = []
-    for at in rising[np.argsort(-strengths, kind="stable")]:
-        own, before = (rows[rows["entity"] == entities[at]] for rows in (recent, earlier))
+    for entity in sorted(filter(strength.get, rising), key=strength.__getitem__, reverse=True):
+        own = coverage[entity]
         articles = own["id"][np.lexsort((-own["time"], -own["salience"]))].tolist()
-        if whole := next((t for t in trends if len(set(t.articles) & set(articles)) >= SAME_NEWS * len(own)), None):
-            whole.with_it.append(int(entities[at]))
+        if whole := next((t for t in trends if len(set(articles) & set(t.articles)) >= SAME_NEWS * len(own)), None):
+            whole.with_it.append(entity)
         elif len(trends) < MOST_TRENDS:
-            ages = np.ceil((end - np.append(own["time"], before["time"])) / DAY).astype(int) - 1
+            before = earlier["time"][earlier["entity"] == entity]
+            ages = np.ceil((end - np.append(own["time"], before)) / DAY).astype(int) - 1
             daily = np.bincount(ages, minlength=past_days + int(np.ceil(span / DAY)))[::-1].tolist()
             usual = len(before) * span / DAY / past_days
-            trends.append(Trend(int(entities[at]), articles, len(set(own["publisher"])), usual, daily))
+            trends.append(Trend(entity, articles, len(set(own["publisher"])), usual, daily))
     return trends
 
 
-def _weight(coverage: np.ndarray, end: float, span: float) -> float:
-    """How much a rise is news of the entity itself: its articles are about it, and several are on one story."""
+def _strength(score: float, coverage: np.ndarray, end: float, span: float) -> float:
+    """A rise is the stronger when its articles are about the entity, and several are on one story. 0 if it is none.
+
+    `score` is in multiples of the least that a trend needs.
+    """
     stories = np.unique(coverage["story"], return_counts=True)[1]
     together = stories[stories > 1].sum() / len(coverage)
     is_over = coverage["time"].max() < end - max(span / 2, DAY)
-    is_chance = len(coverage) == FEWEST_ARTICLES and not together
-    return 0 if is_over or is_chance else float(np.sqrt(coverage["salience"].mean()) * (1 + together / 2))
+    is_chance = not together and (len(coverage) == FEWEST_ARTICLES or score < SCATTERED)
+    return 0 if is_over or is_chance else float(score * np.sqrt(coverage["salience"].mean()) * (1 + together / 2))
 
 
 def _scores(entities: np.ndarray, now: Tally, past: Tally) -> np.ndarray:
@@ -120,8 +132,8 @@ def _scores(entities: np.ndarray, now: Tally, past: Tally) -> np.ndarray:
     def by_feed(part: Tally) -> tuple[np.ndarray, np.ndarray]:
         """How many articles each feed has, and how many of them cover each entity."""
         articles = part.articles["feed"][np.isin(part.articles["feed"], feeds)]
-        rows = part.coverage[np.isin(part.coverage["entity"], entities)]
-        rows = rows[np.isin(rows["feed"], feeds)]
+        rows = part.covering(entities)
+        rows = rows.compress(np.isin(rows["feed"], feeds))
         cells = entities.searchsorted(rows["entity"]) * len(feeds) + feeds.searchsorted(rows["feed"])
         covering = np.bincount(cells, minlength=len(entities) * len(feeds)).reshape(len(entities), -1)
         return np.bincount(feeds.searchsorted(articles), minlength=len(feeds)), covering

@@ -50,7 +50,7 @@ def measure(outlines: Sequence[Row], passages: Sequence[Row], answers: Sequence[
             if (links := Links(by_id[id_] for id_ in related)).count:
                 hits = links.hits(entity["name"] for entity in section["entities"])
                 of_entities.append(average_precision(hits, links.count))
-                firsts.append(any(hits[:1]))
+                firsts.append(float(any(hits[:1])))
     figures = {"passage MAP@20": of_passages, "entity MAP@20": of_entities, "first entity is linked": firsts}
     return {name: float(np.mean(values)) for name, values in figures.items()}
 

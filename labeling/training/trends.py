@@ -5,9 +5,14 @@ editors tagged it on any of the trend's articles of that day.
 """
 
 import re
+import shutil
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
+from itertools import compress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from tqdm import tqdm
@@ -18,7 +23,9 @@ from labeling.entities.trends import DAY, MAIN_ENTITIES, PAST_DAYS, Tally, find_
 from labeling.labeler import Labeler
 from labeling.linking import models as linking
 from labeling.linking.terms import Frequencies
+from labeling.model_files import HABITS
 from labeling.names import key_of
+from labeling.parse import Parse
 from labeling.results import Labels
 from labeling.training.briefings import average_precision
 from labeling.training.corpus import Row, kept, read
@@ -27,7 +34,7 @@ from labeling.training.linking.rankers import Example, boosted_trees
 from labeling.training.parsed import Corpus
 
 FILE = "categories/train-guardian"
-FIRST_DEV_DAY = "2026-01-01"
+FIRST_DAY, FIRST_DEV_DAY = "2025-06-15", "2026-01-01"
 BOOSTING = {"objective": "binary", "num_iterations": 200, "max_depth": 5, "feature_fraction": 0.5}
 BASELINES = {
     "Frequency": "frequency: mentions",
@@ -64,22 +71,55 @@ def examples(rows: Sequence[Row], labels: Sequence[Labels], frequencies: Frequen
                 yield Example({name: values[1:] for name, values in context.features(frequencies).items()}, relevant)
 
 
+@dataclass
+class Period(Corpus):
+    """The file's articles from `start` up to `end`, with the parses and vectors that were kept for all of it."""
+
+    start: str
+    end: str
+
+    def rows(self, name: str) -> list[Row]:
+        return list(compress(*self._all))
+
+    def parses(self, rows: list[Row]) -> Iterator[Parse]:
+        return compress(super().parses(self._all[0]), self._all[1])
+
+    def vectors(self, rows: list[Row]) -> np.ndarray:
+        return super().vectors(self._all[0])[self._all[1]]
+
+    @cached_property
+    def _all(self) -> tuple[list[Row], list[bool]]:
+        rows = read(self.data, FILE)
+        return rows, [self.start <= row["published"] < self.end for row in rows]
+
+
 def labelled(corpus: Corpus) -> tuple[list[Row], list[Labels]]:
-    rows = corpus.rows(FILE)
+    """The articles from FIRST_DAY on.
+
+    The labeller remembers which names the editors of this very file chose, which would give the answers away. So
+    they are labelled by one that remembers only the months before.
+    """
+    from labeling.training.tags import learn_habits, tagged_by_editors
+
+    earlier, later = (
+        Period(corpus.data, corpus.work, corpus.files, *days) for days in [("", FIRST_DAY), (FIRST_DAY, "9")]
+    )
+    rows = later.rows(FILE)
 
     def label() -> list[Labels]:
-        labeler, parsed = (
-            Labeler(corpus.files.folder),
-            zip(corpus.parses(rows), corpus.vectors(rows), rows, strict=True),
-        )
+        with TemporaryDirectory() as folder:
+            shutil.copytree(corpus.files.folder, folder, dirs_exist_ok=True)
+            learn_habits(tagged_by_editors(earlier)).save(Path(folder, HABITS))
+            labeler = Labeler(folder)
+        parsed = zip(later.parses(rows), later.vectors(rows), rows, strict=True)
         bar = tqdm(parsed, "Labelling", len(rows), leave=False, disable=None)
         return [labeler.analyse_parsed(parse, vector, row["title"]) for parse, vector, row in bar]
 
     return rows, kept(corpus.work / "trends" / f"{corpus.files.version}.pickle", label)
 
 
-def training_days(rows: Sequence[Row]) -> range:
-    return range(time_of(min(row["published"] for row in rows)) + PAST_DAYS * DAY, time_of(FIRST_DEV_DAY), DAY)
+def training_days() -> range:
+    return range(time_of(FIRST_DAY) + PAST_DAYS * DAY, time_of(FIRST_DEV_DAY), DAY)
 
 
 def dev_days(rows: Sequence[Row]) -> range:
@@ -88,7 +128,7 @@ def dev_days(rows: Sequence[Row]) -> range:
 
 def train(corpus: Corpus) -> None:
     rows, labels = labelled(corpus)
-    found = list(examples(rows, labels, linking.load_models(corpus.files.folder).frequencies, training_days(rows)))
+    found = list(examples(rows, labels, linking.load_models(corpus.files.folder).frequencies, training_days()))
     boosted_trees(found, list(found[0].features), **BOOSTING).save(corpus.files.folder / RANKER)
 
 
@@ -98,7 +138,10 @@ def precision_of(example: Example, scores: np.ndarray) -> float:
 
 
 def score(data: Path, models: Path | None = None, days: int | None = None) -> dict[str, float]:
-    """MAP on the months that the ranker did not learn from, or on their first `days`."""
+    """MAP on the months that the ranker did not learn from, or on their first `days`.
+
+    The labeller has seen these articles' tags, so both figures are too high. They serve to compare two rankers.
+    """
     rows = read(data, FILE)
     period = dev_days(rows)[:days]
     rows = [row for row in rows if period[0] - PAST_DAYS * DAY <= time_of(row["published"]) <= period[-1]]

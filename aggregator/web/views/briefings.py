@@ -10,7 +10,7 @@ from django.utils.text import slugify
 from aggregator.briefings.briefing import Chapter, chapters
 from aggregator.briefings.markdown import as_markdown
 from aggregator.trending.trends import trending
-from aggregator.web.access import client_of, is_insider
+from aggregator.web.access import absolute, client_of, is_insider
 from aggregator.web.limits import Limit
 from labeling.linking.briefing.outline import Outline, OutlineError
 
@@ -33,7 +33,7 @@ def brief(request: HttpRequest) -> HttpResponse:
         return render(request, "briefings/brief.html", form | {"error": error}, status=400)
     found = chapters_for(request, outline)
     if request.GET.get("format") == "markdown":
-        text = as_markdown(outline.topic, found, lambda article: request.build_absolute_uri(article.get_absolute_url()))
+        text = as_markdown(outline.topic, found, lambda article: absolute(request, article.get_absolute_url()))
         name = content_disposition_header(True, f"{slugify(outline.topic)[:80] or 'briefing'}.md") or ""
         return HttpResponse(text, "text/markdown; charset=utf-8", headers={"Content-Disposition": name})
     context = {

@@ -1,6 +1,7 @@
 """What is trending, and one entity's page."""
 
 from datetime import UTC, date, datetime, timedelta
+from typing import Any
 from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -39,7 +40,7 @@ def trends(request: HttpRequest) -> HttpResponse:
     related = related_to({trend.entity: trend.articles for trend in found.trends})
     shown = [pk for trend in found.trends for pk in trend.articles[:ARTICLES_SHOWN]]
     articles = Article.objects.select_related("publisher").in_bulk(shown)
-    context = {
+    context: dict[str, Any] = {
         "found": found,
         "category": category,
         "entries": [
@@ -60,7 +61,7 @@ def trends(request: HttpRequest) -> HttpResponse:
 def entity(request: HttpRequest, slug: str) -> HttpResponse:
     found, page = get_object_or_404(Entity, slug=slug), Page.of(request)
     ids = list(found.rows.order_by("-date", "-article").values_list("article", flat=True)[page.start : page.end + 1])
-    context = {
+    context: dict[str, Any] = {
         "entity": found,
         "cards": without_copies(cards_for(request, ids[:PAGE_SIZE])),
         "feed": feed_href(request, found),

@@ -18,7 +18,7 @@ class Passage:
 
     @classmethod
     def of(cls, material: Material, row: int) -> "Passage":
-        return cls(material.readings[material.article[row]].id, material.texts[row])
+        return cls(material.reading_of(row).id, material.texts[row])
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """Chooses, from the rankings, what a person should read: a few good passages a section, and nothing twice."""
 
 from collections import Counter
+from itertools import compress
 
 import numpy as np
 
@@ -37,7 +38,7 @@ class Editor:
         times = np.array([reading.time for reading in self.material.readings])[self.material.article]
         self.freshness = FRESH / (FRESH + (times[self.on_topic].max(initial=times.min()) - times).clip(0))
         self._standing: Counter[str] = Counter()
-        for reading in (self.material.readings[at] for at in np.flatnonzero(on_topic)):
+        for reading in compress(self.material.readings, on_topic):
             for place, entity in enumerate(reading.entities):
                 self._standing[entity.key] += WIDELY_NAMED if place < MAIN_ENTITIES else 1
         self._said: list[tuple[set[int], float]] = []
@@ -50,9 +51,9 @@ class Editor:
         suitable = [self._suitable(section.heading, ranked) for section, ranked in zip(sections, rankings, strict=True)]
         queues = [iter(sorted(rows.tolist(), key=lambda row: not self._reads_alone(row))) for rows in suitable]
         for turn in range(PASSAGES):
-            for section, rows in zip(sections, queues, strict=True):
+            for section, queue in zip(sections, queues, strict=True):
                 quoted = {passage.article for passage in section.passages}
-                for row in rows:
+                for row in queue:
                     passage = Passage.of(self.material, row)
                     wanted = passage.article not in quoted and (not turn or self._reads_alone(row))
                     if wanted and self._takes(passage.text):
@@ -76,7 +77,7 @@ class Editor:
     def _reads_alone(self, row: int, text: str = "") -> bool:
         """Not if it leans on what came before, as "Mr Picard said" does on the sentence that introduced him."""
         text = text or self.material.texts[row]
-        for entity in self.material.readings[self.material.article[row]].entities:
+        for entity in self.material.reading_of(row).entities:
             surname = entity.name.rpartition(" ")[2]
             is_stranger = entity.type == "PERSON" and lexicon().surnames.get(fold(surname)) != entity.name
             if is_stranger and surname in text and not any(" " in form and form in text for form in entity.forms):
@@ -117,7 +118,7 @@ class Editor:
             if passage in section.passages:
                 shown = shown or passage
                 continue
-            spelled = [e for e in self.material.readings[self.material.article[row]].entities if e.key == key]
+            spelled = [e for e in self.material.reading_of(row).entities if e.key == key]
             pieces = [passage.text[start:end] for start, end, _, _ in quotable(passage.text)]
             for at in np.flatnonzero(mentions(pieces, spelled)):
                 if self._reads_alone(row, pieces[at]) and self._takes(pieces[at]):

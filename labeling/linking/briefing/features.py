@@ -54,7 +54,8 @@ class Topic:
         articles, vectors, terms, vector = material.articles, material.vectors, terms_of(topic), encode(topic)
         query, key = Query.of(terms), key_of(topic)
         idf = material.frequencies.idf(query.terms)
-        named = np.array([any(x.key == key for x in (*each.entities, *each.tags)) for each in material.readings])
+        keys = ({e.key for e in each.entities} | {tag.key for tag in each.tags} for each in material.readings)
+        named = np.array([key in own for own in keys])
         coverage = np.maximum((articles.counts(query.terms) > 0) @ idf / (idf.sum() or 1), named)
         words = np.maximum(scaled(articles.bm25(query)), named / 2)
 

@@ -37,7 +37,8 @@ class Material:
     @cached_property
     def _named(self) -> tuple[list[Entity], np.ndarray, np.ndarray]:
         columns: dict[str, int] = {}
-        entities, links = [], []
+        entities: list[Entity] = []
+        links = []
         for reading, texts, start in zip(self.readings, self._cut, self.starts, strict=False):
             own = [entity for entity in reading.entities if not is_adjective(entity.name, entity.type)]
             for row, column in np.argwhere(mentions(texts, own)).tolist():
@@ -67,6 +68,9 @@ class Material:
         """Each entity's name as a document, and a last one that is empty, as there may be no entity."""
         names = [*(entity.name for entity in self.entities), ""]
         return Documents(list(map(terms_of, names)), self.frequencies, NAME_TERMS)
+
+    def reading_of(self, row: int) -> Reading:
+        return self.readings[int(self.article[row])]
 
     def naming(self, entity: int, ranking: np.ndarray) -> np.ndarray:
         """Those of the ranked passages that name the entity."""

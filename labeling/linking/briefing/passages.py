@@ -14,7 +14,9 @@ SHORTEST_ALONE = 12
 _END = r"[.!?…][\"”’')\]]*"
 _FINISHED = re.compile(rf"(?:{_END}|[:;])$")
 # After a closing quotation mark, and where a page's markup was lost with the space in it.
-_FURTHER_BREAK = re.compile(r"(?<=[a-z]{2}[.!?][\"”’])\s*(?=[A-Z“])|(?<=[a-z]{3}[.!?])(?=[A-Z][a-z]|“)")
+_FURTHER_BREAK = re.compile(
+    r"(?<=[.!?\"”’])(?:(?<=[a-z]{2}[.!?][\"”’])\s*(?=[A-Z“])|(?<=[a-z]{3}[.!?])(?=[A-Z][a-z]|“))"
+)
 _SIGNPOST = re.compile(r"[Ll]atest(?: updates)?: |podcast app")
 _LEANS_BACK = re.compile(
     r"[\"“‘'a-z]|(?:He|She|They|It|His|Her|Their|Its|This|That|These|Those|Such|But|And|However|Instead|Yet|So|Another"
