@@ -14,7 +14,7 @@ from aggregator import home
 
 DATABASE = "backstory.sqlite3"
 # SQL for a column of the n-th copy, in which @ is the original value. Other columns are copied as they are.
-KEY, DATE, UNIQUE = "@ + n * :stride", "datetime(@, -n * :days || ' days')", "@ || ' ' || n"
+KEY, DATE, UNIQUE = "@ + n * :stride", "datetime(@, (-n * :days) || ' days')", "@ || ' ' || n"
 CHANGES = {
     "article": {"id": KEY, "public_id": UNIQUE, "url_key": UNIQUE, "date": DATE, "published": DATE, "job_id": "NULL"},
     "body": {"article_id": KEY, "text": "substr(@, 1, 200)"},

@@ -14,12 +14,14 @@ ROUNDS = 20
 def addresses() -> dict[str, str]:
     from django.db.models import Count
 
-    from aggregator.models import Article, ArticleTag, Story
+    from aggregator.models import Article, ArticleEntity, ArticleTag, Story
 
     recent = Article.objects.order_by("-date").values("pk")[:1000]
     story = Story.objects.filter(lead__in=recent).order_by("-size")[0]
     tags = ArticleTag.objects.filter(article__in=recent).values_list("tag__slug").annotate(n=Count("*"))
     tag = tags.order_by("-n")[0][0]
+    entities = ArticleEntity.objects.filter(article__in=recent).values_list("entity__slug").annotate(n=Count("*"))
+    entity = entities.order_by("-n")[0][0]
     return {
         "Front page": "/",
         "Latest": "/latest/",
@@ -29,6 +31,9 @@ def addresses() -> dict[str, str]:
         "Search": "/search/?q=prime+minister+-football",
         "Article": f"/article/{story.lead_id}/",
         "Largest story": f"/story/{story.pk}/",
+        "Trending": "/trending/",
+        "Commonest entity": f"/entity/{entity}/",
+        "Briefing": "/brief/?topic=oil+prices",
         "Atom feed": f"/feed/?tag={tag}",
         "API: articles": "/api/v1/articles",
         "API: stories": "/api/v1/stories",

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from urllib.parse import urlencode
 
-from django.urls import reverse
 from django.utils.safestring import SafeString
 
-from aggregator.models import Article, Tag
+from aggregator.models import Article, Entity, Tag
 from aggregator.web.highlighting import Term, highlighted
 from labeling import results
 
@@ -66,14 +64,16 @@ def _tag_term(tag: Tag | None, name: str, forms: Sequence[str], extractors: Sequ
 
 
 def _explain(text: str, labels: results.Labels, tags: list[Term], site_tags: list[Tag]) -> Explanation:
+    main = labels.entities[:MAIN_ENTITIES]
+    known = Entity.objects.in_bulk([entity.key for entity in main], field_name="key")
     entities = [
         Term(
             entity.name,
             entity.forms,
-            reverse("search") + "?" + urlencode({"q": f'"{entity.name}"'}),
+            known[entity.key].get_absolute_url() if entity.key in known else "",
             ENTITY_TYPES.get(entity.type, entity.type.capitalize()),
             salience=entity.salience,
         )
-        for entity in labels.entities[:MAIN_ENTITIES]
+        for entity in main
     ]
     return Explanation(likely_categories(labels), tags, site_tags, entities, highlighted(text, tags + entities), labels)

@@ -11,6 +11,8 @@ HALF_LIFE_DAYS = 1.0
 PER_DOUBLING_OF_PUBLISHERS = 1.5
 PER_DOUBLING_OF_ARTICLES = 0.5
 MINOR = 0.4  # the weight of a piece that is seldom the day's news
+# At equal coverage, public affairs lead, as they do in a newspaper.
+SOFTER = {"Science": 0.85, "Technology": 0.85, "Sports": 0.7, "Entertainment": 0.7, "Miscellaneous": MINOR, "": MINOR}
 # How much a category's earlier picks count against it, beside a publisher's. Less so where the reader asked for it.
 REPEATED_CATEGORY, REPEATED_INTEREST = 0.5, 0.1
 
@@ -24,13 +26,14 @@ class Candidate:
     age_days: float  # counted back from the site's newest story
     viewpoints: int = 1
     size: int = 1
-    minor: bool = False
+    minor: bool = False  # it has no headline, or a clickbait one that nobody else follows
 
     @property
     def importance(self) -> float:
         coverage = PER_DOUBLING_OF_PUBLISHERS * math.log2(max(self.viewpoints, 1))
         volume = PER_DOUBLING_OF_ARTICLES * math.log2(max(self.size, 1))
-        return (1 + coverage + volume) * (MINOR if self.minor else 1) / (1 + self.age_days / HALF_LIFE_DAYS) ** 2
+        weight = MINOR if self.minor else SOFTER.get(self.category, 1)
+        return (1 + coverage + volume) * weight / (1 + self.age_days / HALF_LIFE_DAYS) ** 2
 
 
 class Variety:

@@ -39,7 +39,7 @@ def _candidates(stories: QuerySet[Story], newest: datetime) -> dict[int, Candida
             age_days=max((newest - date) / timedelta(days=1), 0),
             viewpoints=viewpoints,
             size=size,
-            minor=category in ("", "Miscellaneous") or clickbait is None or (clickbait > CLICKBAIT and size == 1),
+            minor=clickbait is None or (clickbait > CLICKBAIT and size == 1),
         )
         for pk, lead, category, publisher, date, viewpoints, size, clickbait in stories.values_list(*_FIELDS.split())
     }

@@ -18,7 +18,7 @@ def test_an_article_shows_its_category_with_confidence_its_tags_and_its_text(new
     assert page.under("Tags", "/ul//a") == [row.tag.name for row in article.tag_rows.order_by("rank")]
     assert page.texts("//div[@class='text']/p") == article.body.text.split("\n")
     assert "Karsovia" in page.texts("//div[@class='text']//a/mark")
-    assert "Geneva" in page.under("Who and what")
+    assert "/entity/geneva/" in page.under("Who and what", "//a/@href")
     assert {"MultipartiteRank", "KP-Miner"} <= set(
         " ".join(page.under("Tags", "//details//p")).replace(",", "").split()
     )

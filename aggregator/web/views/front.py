@@ -8,6 +8,7 @@ from django.shortcuts import render
 
 from aggregator.linking.background import story_background
 from aggregator.models import Article, Placement, Source
+from aggregator.trending.trends import trending
 from aggregator.web import ranking
 from aggregator.web.atom import feed_href
 from aggregator.web.cards import Card, cards_for
@@ -17,7 +18,7 @@ from aggregator.web.selection import Selection
 from labeling.results import CATEGORIES
 
 SPAN = timedelta(days=2)
-TOP, PER_SECTION, LATEST = 8, 4, 6
+TOP, PER_SECTION, LATEST, TRENDING = 8, 4, 6, 6
 MOST_ANNOUNCED = 99
 
 
@@ -61,6 +62,7 @@ def front(request: HttpRequest) -> HttpResponse:
     leading = cards_of(top)
     context = {
         "top": leading,
+        "trending": trending().trends[:TRENDING],
         "sections": [(name, cards_of(sections[name])) for name in CATEGORIES if sections.get(name)],
         "latest": [cards[pk] for pk in just_in.values() if pk in cards],
         "has_sources": Source.objects.exists,

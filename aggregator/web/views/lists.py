@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from aggregator.models import Body, Interest
+from aggregator.models import Body, Entity, Interest
 from aggregator.web import facets
 from aggregator.web.access import is_insider, refuse
 from aggregator.web.atom import feed_href
@@ -61,6 +61,8 @@ def _narrowed(request: HttpRequest, selection: Selection, page: Page) -> dict[st
         "narrower": facets.narrower(selection, found),
         "subtopics": facets.subtopics(selection, cards[0].article) if whole_category else [],
         "subject": _subject(selection),
+        "topic": selection.q or " ".join(tag.name for tag in selection.tags),
+        "entity": Entity.objects.filter(key=selection.tags[-1].key).first() if selection.tags else None,
         **page.neighbours(found.total),
     }
 
