@@ -32,22 +32,20 @@ def _broker() -> dict[str, Any]:
     }
 
 
+_CONFIGURATION = {
+    "broker_connection_max_retries": None,
+    "task_ignore_result": True,
+    "worker_cancel_long_running_tasks_on_connection_loss": True,  # Celery 6's default; unset, it warns
+    "worker_enable_prefetch_count_reduction": False,  # it would idle most threads after a reconnection
+    "worker_enable_remote_control": False,
+    "worker_hijack_root_logger": False,
+    "worker_prefetch_multiplier": 1,
+    "worker_redirect_stdouts": False,
+}
+
 # With no fix-up for Django, which would run its system checks and load every page's code in each worker.
 app = Celery("backstory", fixups=[])
-app.add_defaults(
-    lambda: (
-        _broker()
-        | {
-            "broker_connection_max_retries": None,
-            "task_ignore_result": True,
-            "worker_cancel_long_running_tasks_on_connection_loss": True,  # Celery 6's default; unset, it warns
-            "worker_enable_remote_control": False,
-            "worker_prefetch_multiplier": 1,
-            "worker_hijack_root_logger": False,
-            "worker_redirect_stdouts": False,
-        }
-    )
-)
+app.add_defaults(lambda: _CONFIGURATION | _broker())
 
 
 @app.task(queue=FETCH_QUEUE)

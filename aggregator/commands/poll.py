@@ -20,7 +20,7 @@ def run(options: Namespace) -> int:
     while retention.delete_some_expired():
         pass
     sources = Source.objects.all()
-    unlabelled = Article.objects.filter(model_version="").count()
+    unlabelled = Article.objects.filter(model_version="", error="").count()
     new = Article.objects.filter(pk__gt=Article.objects.aggregate(last=Max("pk"))["last"] or 0)
     poll_soon(sources)
     fetch_all()
