@@ -22,7 +22,7 @@ class Viewpoint:
 def coverage(story: Story) -> list[Viewpoint]:
     """One viewpoint for each text, in time order."""
     articles = Article.objects.filter(placement__story=story).annotate(original=F("placement__copy_of"))
-    printings = defaultdict(list)
+    printings: dict[int, list[Article]] = defaultdict(list)
     for article in articles.select_related("publisher", "body").order_by("date", "pk"):
         printings[article.original or article.pk].append(article)
     texts = [first for first, *_ in printings.values()]

@@ -4,6 +4,7 @@ import shutil
 import threading
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,7 +82,7 @@ def _stored() -> tuple[Snapshot, Position | None]:
     models = current_folder()
     snapshot = Snapshot(_folder(), "", models)
     try:
-        snapshot = snapshot._replace(version=(_folder() / "position").read_text())
+        snapshot = replace(snapshot, version=(_folder() / "position").read_text())
         kind, change, token = snapshot.version.split()
         position = Position(int(change), int(token))
         ours = not position.change or IndexChange.objects.filter(pk=position.change, token=position.token).exists()
@@ -106,17 +107,17 @@ def _step(most: int) -> tuple[Snapshot, Position, bool]:
         return snapshot, position, False
 
     ids = list(dict.fromkeys(article for _, _, article in changes if article))
-    articles = _labelled(ids)
+    articles = labelled_articles(ids)
     ArticleIndex(_folder(), load_models(snapshot.models).frequencies).write((pk, articles.get(pk)) for pk in ids)
     # Written after the commit: if the process dies in between, the same changes are applied again, to the same end.
     position = Position(*changes[-1][:2]) if changes else Position(0, 0)
-    snapshot = snapshot._replace(version=f"{_kind(snapshot.models)} {position.change} {position.token}")
+    snapshot = replace(snapshot, version=f"{_kind(snapshot.models)} {position.change} {position.token}")
     (_folder() / "position.new").write_text(snapshot.version)
     (_folder() / "position.new").replace(_folder() / "position")
     return snapshot, position, len(changes) == most
 
 
-def _labelled(ids: list[int]) -> dict[int, Labelled]:
+def labelled_articles(ids: list[int]) -> dict[int, Labelled]:
     tags = defaultdict(list)
     for pk, key in ArticleTag.objects.filter(article__in=ids).order_by("rank").values_list("article", "tag__key"):
         tags[pk].append(key)

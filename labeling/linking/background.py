@@ -11,8 +11,9 @@ from labeling.linking.profile import Profile
 from labeling.linking.ranker import Ranker
 
 MOST_LINKS = 10
-LEAST_CHANCE = 0.01
-LEAST_COSINE = 0.08
+# A candidate is relevant when it reaches both figures of either row: its chance, and its likeness to the article.
+# The chance alone would not do, as the ranker learned from articles that all had some background.
+RELEVANT = ((0.01, 0.25), (0.08, 0.15))
 
 
 def _repeats(one: Profile, other: Profile) -> bool:
@@ -24,7 +25,7 @@ def candidates_for(article: Profile, index: ArticleIndex) -> tuple[list[Hit], Fl
     return [hit for hit in pool if not _repeats(article, hit.profile)], floors
 
 
-def choose(candidates: list[Hit], scores: np.ndarray, relevant: np.ndarray) -> list[int]:
+def _choose(candidates: list[Hit], scores: np.ndarray, relevant: np.ndarray) -> list[int]:
     """The places of the best relevant candidates, none of which repeats a better one."""
     chosen: list[int] = []
     for place in np.argsort(-scores, kind="stable").tolist():
@@ -40,7 +41,7 @@ def find_background(article: Profile, index: ArticleIndex, ranker: Ranker) -> tu
     candidates, floors = candidates_for(article, index)
     if not candidates:
         return [], floors
-    features = features_of(Overlap(article, [hit.profile for hit in candidates], index.frequencies))
-    chances = ranker.chances(features)
-    relevant = (chances >= LEAST_CHANCE) & (features["cosine"] >= LEAST_COSINE)
-    return [(candidates[at].id, float(chances[at])) for at in choose(candidates, chances, relevant)], floors
+    pool = Overlap(article, [hit.profile for hit in candidates], index.frequencies)
+    chances, likeness = ranker.chances(features_of(pool), pool.vectors), pool.cosine + pool.meaning / 3
+    relevant = np.any([(chances >= chance) & (likeness >= alike) for chance, alike in RELEVANT], axis=0)
+    return [(candidates[at].id, float(chances[at])) for at in _choose(candidates, chances, relevant)], floors

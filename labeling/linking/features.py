@@ -145,11 +145,11 @@ def form(pool: Overlap) -> Features:
 def labels(pool: Overlap) -> Features:
     article, others = pool.article, pool.others
     names = shared(article.names, [other.names for other in others], np.concatenate([o.saliences for o in others]))
-    vector = pool.dot("vector")
+    vector = pool.meaning
     return {
         "vector": vector,
         "vector_below_best": vector - vector.max(),
-        "category": pool.dot("categories"),
+        "category": np.array([other.categories for other in others], np.float32) @ article.categories,
         "names": names @ article.saliences.astype(np.float32),
         "rare_names": names @ (1 / np.maximum((names > 0).sum(axis=0), 1)),
         "their_names": pool.their_names_mentioned(),

@@ -1,6 +1,7 @@
 """The tantivy index: articles' words for search, and their signatures and profiles for linking."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -59,6 +60,26 @@ def _signature(profile: Profile) -> np.ndarray:
     return profile.vocabulary[np.argsort(-profile.weights, kind="stable")[:SIGNATURE_TERMS]]
 
 
+def document_of(id_: int, article: Labelled, profile: Profile) -> tantivy.Document:
+    signature = list(map(str, _signature(profile).tolist()))
+    fields = {
+        "id": id_,
+        "time": profile.time,
+        "order": (profile.time << 24) + id_ % (1 << 24),
+        "title": encodable(article.title),
+        "text": encodable(article.text[:SEARCHED_CHARACTERS]),
+        "category": [article.category] if article.category else [],
+        "publisher": [article.publisher] if article.publisher else [],
+        "tag": list(article.tags),
+        "head": " ".join(signature[:HEAD_TERMS]),
+        "rest": " ".join(signature[HEAD_TERMS:]),
+        "never_background": not profile.explains,
+    }
+    document = tantivy.Document.from_dict(fields, SCHEMA)
+    document.add_bytes("profile", profile.to_bytes())
+    return document
+
+
 class ArticleIndex:
     """The index in `folder`, or in memory, as it stood when it was opened or last written through this object."""
 
@@ -81,36 +102,22 @@ class ArticleIndex:
 
     def write(self, articles: Iterable[tuple[int, Labelled | None]]) -> None:
         """Add or replace each article, or remove it if it is None. One process may write at a time."""
-        writer = self._index.writer(WRITER_MEMORY, num_threads=1)
-        try:
+        with self.writing() as writer:
             for id_, article in articles:
                 writer.delete_documents_by_term("id", id_)
                 if article:
-                    writer.add_document(self._document(id_, article))
+                    writer.add_document(document_of(id_, article, Profile.of(article, self.frequencies)))
+
+    @contextmanager
+    def writing(self) -> Iterator[tantivy.IndexWriter]:
+        """Commits all or nothing. It waits for merges, which tantivy would otherwise abandon with the writer."""
+        writer = self._index.writer(WRITER_MEMORY, num_threads=1)
+        try:
+            yield writer
             writer.commit()
         finally:
             writer.wait_merging_threads()
         self._refresh()
-
-    def _document(self, id_: int, article: Labelled) -> tantivy.Document:
-        profile = Profile.of(article, self.frequencies)
-        signature = list(map(str, _signature(profile).tolist()))
-        fields = {
-            "id": id_,
-            "time": profile.time,
-            "order": (profile.time << 24) + id_ % (1 << 24),
-            "title": encodable(article.title),
-            "text": encodable(article.text[:SEARCHED_CHARACTERS]),
-            "category": [article.category] if article.category else [],
-            "publisher": [article.publisher] if article.publisher else [],
-            "tag": list(article.tags),
-            "head": " ".join(signature[:HEAD_TERMS]),
-            "rest": " ".join(signature[HEAD_TERMS:]),
-            "never_background": not profile.explains,
-        }
-        document = tantivy.Document.from_dict(fields, SCHEMA)
-        document.add_bytes("profile", profile.to_bytes())
-        return document
 
     def numbers(self, field: str, hits: list[tuple[float, DocAddress]]) -> list[int]:
         return self.searcher.fast_field_values(field, [address for _, address in hits])  # type: ignore[return-value]

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from labeling.linking.ranker import Network, Ranker
+from labeling.linking.ranker import Appeal, Network, Ranker
 from labeling.linking.terms import Frequencies
 from labeling.linking.trees import Trees
 from labeling.model_files import ModelFiles
 
-FREQUENCIES, TREES, NETWORK = "link-terms.npz", "link-trees.npz", "link-network.npz"
+FREQUENCIES = "link-terms.npz"
+TREES, NETWORK, APPEAL = "link-trees.npz", "link-network.npz", "link-appeal.npz"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,5 +23,5 @@ class LinkModels:
 def load_models(folder: Path | None = None) -> LinkModels:
     """Files in `folder` replace the shipped ones."""
     files = ModelFiles(folder)
-    ranker = Ranker(Trees.load(files / TREES), Network.load(files / NETWORK))
+    ranker = Ranker(Trees.load(files / TREES), Network.load(files / NETWORK), Appeal.load(files / APPEAL))
     return LinkModels(Frequencies.load(files / FREQUENCIES), ranker)

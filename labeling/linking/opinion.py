@@ -8,7 +8,9 @@ _KINDS = (
     r"|letters?(?:.to.the.editors?)?|readers.{1,2}letters|(?:guest|opinion).(?:essays?|columns?|columnists?)"
     r"|the.\w+.s.view|the.(?:guardian|observer|ft).view"
 )
-_KICKER = re.compile(rf"(?:^|[/|:>,;&]|\s-\s)\s*(?:{_KINDS})\s*(?:$|[/|:>,;&]|\s-\s)|(?<!public )\bopinions?$", re.IGNORECASE)
+_KICKER = re.compile(
+    rf"(?:^|[/|:>,;&]|\s-\s)\s*(?:{_KINDS})\s*(?:$|[/|:>,;&]|\s-\s)|(?<!public )\bopinions?$", re.IGNORECASE
+)
 _SECTION = re.compile(rf"{_KINDS}|[a-z]+-opinions?|opinion-?[a-z]+")
 _IN_HEADLINE = re.compile(
     rf"^(?:{_KINDS})\s*[:|]|\|\s*(?:{_KINDS})\s*$|^the (?:guardian|observer) view on", re.IGNORECASE

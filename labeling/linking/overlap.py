@@ -60,9 +60,14 @@ class Overlap:
     def column(self, name: str) -> np.ndarray:
         return np.array([getattr(other, name) for other in self.others], np.float64)
 
-    def dot(self, name: str) -> np.ndarray:
-        rows = np.array([getattr(other, name) for other in self.others]).astype(np.float32)
-        return rows @ getattr(self.article, name).astype(np.float32)
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        return np.array([other.vector for other in self.others], np.float32)
+
+    @cached_property
+    def meaning(self) -> np.ndarray:
+        """The cosine of sentence vectors."""
+        return self.vectors @ self.article.vector.astype(np.float32)
 
     @cached_property
     def cosine(self) -> np.ndarray:

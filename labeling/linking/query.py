@@ -23,7 +23,8 @@ def parse(query: str) -> list[Part]:
 
     A hyphenated word is a phrase. Stop words count only when quoted, in capitals ("US", "WHO") or on their own.
     """
-    parts, stop_words = [], []
+    parts: list[Part] = []
+    stop_words: list[Part] = []
     for minus, phrase, word in _PART.findall(encodable(query[:LONGEST_QUERY])):
         if stems := tuple(STEMS.analyze(phrase or _POSSESSIVE.sub("", word))):
             idle = not minus and word.lower() in STOP_WORDS and not (word.isupper() and len(word) > 1 and word != "AND")

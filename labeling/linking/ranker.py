@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from labeling.arrays import Arrays
 from labeling.linking.trees import Trees, table_of
 from labeling.scorer import Scorer, sigmoid
 
@@ -24,14 +25,23 @@ class Network(Scorer):
         return self(softened(table.clip(self.lowest, self.highest)))[:, 0]
 
 
+@dataclass(frozen=True)
+class Appeal(Arrays):
+    """What kind of article editors like to link, as a direction among sentence vectors."""
+
+    weights: np.ndarray
+
+
 @dataclass(frozen=True, slots=True)
 class Ranker:
-    """Two models of the same features, which err differently."""
+    """The mean of two models of the same features, which err differently."""
 
     trees: Trees
     network: Network
+    appeal: Appeal
 
-    def chances(self, features: dict[str, np.ndarray]) -> np.ndarray:
+    def chances(self, features: dict[str, np.ndarray], vectors: np.ndarray) -> np.ndarray:
         """That an editor would link each candidate."""
         table = table_of(features, self.trees.names.tolist())
-        return sigmoid((self.trees.score_table(table) + self.network.score_table(table)) / 2)
+        odds = (self.trees.score_table(table) + self.network.score_table(table)) / 2
+        return sigmoid(odds + vectors @ self.appeal.weights)

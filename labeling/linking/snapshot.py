@@ -4,7 +4,6 @@ import logging
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from labeling.linking.background import find_background
 from labeling.linking.index import ArticleIndex
@@ -26,7 +25,8 @@ class Relations:
     error: str = ""
 
 
-class Snapshot(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Snapshot:
     folder: Path
     version: str  # differs after every commit
     models: Path | None

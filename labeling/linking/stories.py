@@ -65,7 +65,7 @@ def find_neighbours(id_: int, article: Profile, index: ArticleIndex) -> Neighbou
 
 def likeness(pairs: Overlap) -> np.ndarray:
     """Two earthquakes are told in the same words, so likeness is cut where the main names differ."""
-    alike = MEANING * pairs.dot("vector") + (1 - MEANING) * np.sqrt(pairs.cosine)
+    alike = MEANING * pairs.meaning + (1 - MEANING) * np.sqrt(pairs.cosine)
     return np.minimum(alike, 1) * np.minimum(
         1, 0.4 + 2.25 * np.maximum(pairs.own_names_mentioned(), pairs.their_names_mentioned())
     )

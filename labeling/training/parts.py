@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from labeling.training.parsed import Corpus
 
 # Each learns from the output of those before it.
-PARTS = ("parser", "lexicon", "category", "clickbait", "frequencies", "tags", "entities", "trends", "briefings")
+PARTS = ("parser", "lexicon", "category", "clickbait", "frequencies", "tags", "entities", "links", "trends", "briefings")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,7 @@ class Job:
     def rebuild(self, part: str) -> None:
         """Any part but the category, which also takes a user's files."""
         from labeling.training import briefings, lexicon, ngrams, salience, tags, trends
+        from labeling.training.linking import background
         from labeling.training.parser.recipe import train_parser
 
         steps = {
@@ -38,6 +39,7 @@ class Job:
             "frequencies": lambda: tags.train_frequencies(self.corpus),
             "tags": lambda: tags.train_tags(self.corpus),
             "entities": lambda: salience.train_salience(self.corpus),
+            "links": lambda: background.train(self.data, self.work, self.folder),
             "trends": lambda: trends.train(self.corpus),
             "briefings": lambda: briefings.train(self.data, self.folder, self.work),
         }

@@ -1,7 +1,7 @@
 """Trains the ranker of background links on the links that editors made, and scores it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import mean
 
@@ -11,10 +11,12 @@ from tqdm import tqdm
 from labeling.linking.background import candidates_for, find_background
 from labeling.linking.features import features_of
 from labeling.linking.index import Hit
-from labeling.linking.models import NETWORK, TREES, load_models
+from labeling.linking.models import APPEAL, NETWORK, TREES, load_models
 from labeling.linking.overlap import Overlap
 from labeling.linking.profile import DAY, Profile
-from labeling.linking.ranker import Ranker
+from labeling.linking.ranker import Appeal, Ranker
+from labeling.linking.trees import table_of
+from labeling.scorer import sigmoid
 from labeling.training.corpus import Row, read
 from labeling.training.linking import frequencies
 from labeling.training.linking.collection import Collection, label_rows
@@ -24,6 +26,7 @@ DATA_SET = "background/guardian-2019"
 FIRST_DEV_DAY = "2019-02-05"
 MOST_RELATED = 8  # an article with more links is a digest of the day's news
 SMALL_SITE = 0.25  # the share of a pool that is kept to imitate one
+APPEAL_RIDGE = 20
 DISCOUNTS = 1 / np.log2(np.arange(5) + 2)
 
 
@@ -42,18 +45,24 @@ def is_for_training(row: Row) -> bool:
     return row["published"] < FIRST_DEV_DAY and 0 < len(row["related"]) <= MOST_RELATED
 
 
-def relevance(collection: Collection, place: int, hits: list[Hit]) -> np.ndarray:
-    return np.array([collection.rows[hit.id]["id"] in collection.rows[place]["related"] for hit in hits])
+@dataclass(frozen=True, slots=True)
+class Pooled(Example):
+    places: list[int]  # of the candidates in the collection
 
 
-def examples_of(collection: Collection) -> Iterator[Example]:
+def example_of(collection: Collection, row: Row, article: Profile, hits: list[Hit]) -> Pooled:
+    features = features_of(Overlap(article, [hit.profile for hit in hits], collection.index.frequencies))
+    relevant = np.array([collection.rows[hit.id]["id"] in row["related"] for hit in hits])
+    return Pooled(features, relevant, [hit.id for hit in hits])
+
+
+def examples_of(collection: Collection) -> Iterator[Pooled]:
     """Each training article's pool. Half of them come again, as a smaller site or a barer file would give them."""
     chance = np.random.default_rng(0)
 
-    def example(place: int, article: Profile, hits: list[Hit]) -> Iterator[Example]:
+    def example(place: int, article: Profile, hits: list[Hit]) -> Iterator[Pooled]:
         if hits:
-            pool = Overlap(article, [hit.profile for hit in hits], collection.index.frequencies)
-            yield Example(features_of(pool), relevance(collection, place, hits))
+            yield example_of(collection, collection.rows[place], article, hits)
 
     def bare(profile: Profile) -> Profile:
         return replace(profile, time=profile.time // DAY * DAY, section=0)
@@ -70,18 +79,29 @@ def examples_of(collection: Collection) -> Iterator[Example]:
             yield from example(place, bare(article), [replace(hit, profile=bare(hit.profile)) for hit in earlier])
 
 
-def fit(examples: Sequence[Example], names: Sequence[str]) -> Ranker:
-    return Ranker(boosted_trees(examples, names), network(examples, names))
+def fit(collection: Collection) -> Ranker:
+    examples = list(examples_of(collection))
+    names = list(examples[0].features)
+    learned = network(examples, names)
+
+    # Appeal is one Newton step of ridge logistic regression on what the network gets wrong. The trees would not do:
+    # they fit their training examples too well to leave honest errors.
+    chances = sigmoid(np.concatenate([learned.score_table(table_of(e.features, names)) for e in examples]))
+    places, relevant = np.concatenate([e.places for e in examples]), np.concatenate([e.relevant for e in examples])
+    vectors = np.array([profile.vector for profile in collection.profiles], np.float64)
+    slope, curve = (np.bincount(places, each, len(vectors)) for each in (relevant - chances, chances * (1 - chances)))
+    weights = np.linalg.solve(vectors.T * curve @ vectors + APPEAL_RIDGE * np.eye(vectors.shape[1]), vectors.T @ slope)
+    return Ranker(boosted_trees(examples, names), learned, Appeal(weights.astype(np.float32)))
 
 
 def train(data: Path, work: Path, models: Path) -> None:
     """Writes the term counts and the ranker into `models`, whose other files stand in for the shipped labeller's."""
     frequencies.train(data, models)
     load_models.cache_clear()
-    examples = list(examples_of(collect(data, models, work)))
-    ranker = fit(examples, list(examples[0].features))
+    ranker = fit(collect(data, models, work))
     ranker.trees.save(models / TREES)
     ranker.network.save(models / NETWORK)
+    ranker.appeal.save(models / APPEAL)
     load_models.cache_clear()
 
 

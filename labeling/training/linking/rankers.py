@@ -19,6 +19,8 @@ BOOSTING = {
     "num_leaves": 20,
     "min_data_in_leaf": 100,
     "feature_fraction": 0.25,
+    "bagging_fraction": 0.6,
+    "bagging_freq": 1,
     "max_bin": 63,
     "num_threads": 1,
     "seed": SEED,
