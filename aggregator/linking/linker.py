@@ -1,7 +1,11 @@
 """Gives waiting articles their background links and their story, one linker at a time."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
+
+from django.db.models import QuerySet
+from filelock import Timeout
 
 from aggregator.batches import batched
 from aggregator.linking import stories
@@ -20,31 +24,40 @@ Map = Callable[[Any, Any], Iterable[Any]]
 
 
 def pending_count() -> int:
-    return Placement.objects.filter(state__lt=State.LINKED).count()
+    return _waiting().count()
 
 
-def link_pending(limit: int | None = None, map: Map = map, progress: Callable[[int], object] | None = None) -> int:
+def link_pending(
+    limit: int | None = None, map: Map = map, progress: Callable[[int], object] | None = None, wait: bool = True
+) -> int:
     """Link all that waits, oldest first, or else the newest `limit` of it. Returns how many articles that was.
 
-    `map` may be a process pool's. Every batch is one transaction, so this can be stopped and called again.
+    `map` may be a process pool's. Without `wait`, it stops when another process is linking. Every batch is one
+    transaction, so this can be interrupted and called again.
     """
     done = 0
-    while (limit is None or done < limit) and Placement.objects.filter(state__lt=State.LINKED).exists():
-        with site_lock("linker"):
-            snapshot, last_change = caught_up()
-            _announce_arrivals(snapshot, last_change)
-            waiting = Placement.objects.filter(state__lt=State.LINKED).exclude(state=State.ARRIVED)
-            if limit is None:
-                waiting = waiting.order_by("date", "article")[:BATCH]
-            else:
-                waiting = waiting.order_by("-date", "-article")[: min(limit - done, BATCH)]
-            batch = [(pk, state == State.UNLINKED) for pk, state in waiting.values_list("pk", "state")]
-            found = [relations for share in map(snapshot.relate, batched(batch, SHARE)) for relations in share]
-            _save(found)
-        done += len(batch)
-        if progress:
-            progress(len(batch))
+    with suppress(Timeout):
+        while (limit is None or done < limit) and _waiting().exists():
+            with site_lock("linker", wait):
+                count = _link_batch(None if limit is None else limit - done, map)
+            done += count
+            if progress:
+                progress(count)
     return done
+
+
+def _waiting() -> QuerySet[Placement]:
+    return Placement.objects.filter(state__lt=State.LINKED)
+
+
+def _link_batch(newest: int | None, map: Map) -> int:
+    snapshot, last_change = caught_up()
+    _announce_arrivals(snapshot, last_change)
+    ready = _waiting().exclude(state=State.ARRIVED).order_by("date", "article").values_list("pk", "state")
+    rows = ready[:BATCH] if newest is None else ready.reverse()[: min(newest, BATCH)]
+    batch = [(pk, state == State.UNLINKED) for pk, state in rows]
+    _save([relations for share in map(snapshot.relate, batched(batch, SHARE)) for relations in share])
+    return len(batch)
 
 
 def _announce_arrivals(snapshot: Snapshot, last_change: int) -> None:

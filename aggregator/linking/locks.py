@@ -6,7 +6,7 @@ from zlib import crc32
 
 from django.conf import settings
 from django.db import connection, transaction
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 
 @contextmanager
@@ -19,19 +19,21 @@ def serial_transaction(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def site_lock(name: str) -> Iterator[None]:
-    """For work that is too long for one transaction."""
+def site_lock(name: str, wait: bool = True) -> Iterator[None]:
+    """For work that is too long for one transaction. Without `wait`, raises Timeout if another process holds it."""
     if connection.vendor != "postgresql":
-        with FileLock(settings.BACKSTORY_HOME / f"{name}.lock"):
+        with FileLock(settings.BACKSTORY_HOME / f"{name}.lock", blocking=wait):
             yield
         return
-    _call("pg_advisory_lock", name)
+    if _call("pg_advisory_lock" if wait else "pg_try_advisory_lock", name) is False:
+        raise Timeout(name)
     try:
         yield
     finally:
         _call("pg_advisory_unlock", name)
 
 
-def _call(function: str, name: str) -> None:
+def _call(function: str, name: str) -> object:
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {function}(%s)", [crc32(name.encode())])
+        return cursor.fetchone()[0]

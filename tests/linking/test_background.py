@@ -2,13 +2,17 @@
 
 import random
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from django.db import connection
 
 from aggregator import samples
 from aggregator.linking import changes, linker
 from aggregator.linking.background import background_for, background_of, later_articles, story_background
+from aggregator.linking.locks import site_lock
 from aggregator.models import Article, Link, Stage
 from aggregator.pipeline.labelers import current_labeler
 from labeling.linking import pool, snapshot
@@ -138,6 +142,19 @@ def test_an_interrupted_linker_resumes_with_the_same_links(site, news, exported,
     assert linker.pending_count() == 4
     assert linker.link_pending() == 4
     assert (exported("background"), exported("story")) == before
+
+
+def test_a_linker_that_will_not_wait_leaves_the_work_to_the_one_that_is_busy(transactional_db, site, news):
+    changes.labelled([article.pk for article in site.store([news["opera"]])])
+
+    def link_elsewhere():
+        with closing(connection):
+            return linker.link_pending(wait=False)
+
+    with ThreadPoolExecutor() as thread:
+        with site_lock("linker"):
+            assert thread.submit(link_elsewhere).result() == 0
+        assert thread.submit(link_elsewhere).result() == 1
 
 
 def test_an_article_that_cannot_be_linked_is_set_aside_and_holds_up_no_other(site, news, exported, monkeypatch):

@@ -114,7 +114,9 @@ def test_a_shared_footer_does_not_make_copies(site, news, exported):
 
 
 def test_one_blurb_under_two_headlines_does_not_make_copies(site, news):
-    blurb = "Subscribe now for unlimited digital access, exclusive podcasts, daily puzzles and award-winning journalism."
+    blurb = (
+        "Subscribe now for unlimited digital access, exclusive podcasts, daily puzzles and award-winning journalism."
+    )
     rows = [news[id_] | {"text": blurb, "published": "2026-03-05"} for id_ in ("opera", "cheese")]
     first, second = (article.placement for article in site.store(rows))
     assert (first.copy_of, second.copy_of) == (None, None)
