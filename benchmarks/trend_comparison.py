@@ -50,9 +50,8 @@ def main(data: Path, work: Path) -> None:
         rest = " | ".join(f"{value:.3f}" for value in np.mean(list(map(measures, ranked)), axis=0))
         own = precisions[title]
         low, high = np.percentile(own[samples].mean(axis=1) / baseline[samples].mean(axis=1) - 1, [2.5, 97.5])
-        print(
-            f"| {title} | {own.mean():.3f} | {own.mean() / baseline.mean() - 1:+.0%} ({low:+.0%} to {high:+.0%}) | {rest} |"
-        )
+        gain = f"{own.mean() / baseline.mean() - 1:+.0%} ({low:+.0%} to {high:+.0%})"
+        print(f"| {title} | {own.mean():.3f} | {gain} | {rest} |")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ from labeling.linking.briefing.passages import stands_alone
 
 LONGEST_QUOTATION = 420  # characters
 MOST_TRIED = 25
-FEWEST = 2  # up to so many connections, it is enough that the article is about the one and the sentence names the other
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,12 +24,14 @@ def connections(context: Context, models: ContextModels, count: int) -> list[Con
     """The best `count` that a sentence can show. Several may share one."""
     scores = models.ranker.score(context.features(models.frequencies))
     said, subject = context.mentions > 0, set(context.entities[0].key.split())
+    # Where no sentence sets the subject beside anything, it is enough that the article is about it.
+    around = said[:, 0] if said[said[:, 0], 1:].any() else np.ones(len(said), bool)
     found: dict[int, Connection] = {}
     quoted: list[list[int]] = []
     for at in (1 + np.argsort(-scores[1:], kind="stable")[:MOST_TRIED]).tolist():
         words = set(context.entities[at].key.split())
         is_alias = context.entities[at].type == context.entities[0].type and (words <= subject or subject <= words)
-        if len(found) == count or is_alias or not (rows := _showing(context, said[:, 0], said[:, at], quoted)):
+        if len(found) == count or is_alias or not (rows := _showing(context, around, said[:, at], quoted)):
             continue
         if any(rows != earlier and set(rows) & set(earlier) for earlier in quoted):
             continue
@@ -58,7 +59,5 @@ def _showing(context: Context, subject: np.ndarray, other: np.ndarray, quoted: l
     follows = context.follows[1:] & (subject[:-1] & other[1:] | other[:-1] & subject[1:])
     choices = [[row] for row in np.flatnonzero(subject & other).tolist()]
     choices += [[row, row + 1] for row in np.flatnonzero(follows).tolist()]
-    if not choices and len(quoted) < FEWEST:
-        choices = [[row] for row in np.flatnonzero(other).tolist()]
     short = (rows for rows in choices if sum(len(context.sentences[row]) for row in rows) <= LONGEST_QUOTATION)
     return max(short, key=worth, default=[])

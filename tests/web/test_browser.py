@@ -148,6 +148,17 @@ def test_the_status_page_shows_a_job_finish_without_a_reload(news, administrator
     expect(tab.locator("#progress")).to_contain_text("4 of 4", timeout=15_000)
 
 
+def test_a_reader_goes_from_a_name_through_its_graph_to_a_briefing(news, browse):
+    tab = browse()
+    tab.goto("/entity/voltara/")
+    tab.locator(".graph").get_by_role("link", name="Kestrel").locator("circle").click()
+    expect(tab.locator("h1")).to_contain_text("Kestrel")
+    tab.get_by_role("link", name="Brief me").click()
+    with tab.expect_download() as download:
+        tab.get_by_role("link", name="Download as Markdown").click()
+    assert "$6.2 billion" in download.value.path().read_text()
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways_on_a_phone(news, administrator, browse, scheme):
     article = news("Kestrel Motors agrees")
@@ -157,6 +168,7 @@ def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways_on_a_phon
     addresses = [article.get_absolute_url(), "/sources/", "/search/?q=Voltara&category=business"]
     if scheme == "light":
         addresses += ["/", f"/story/{article.placement.story_id}/", "/for-you/", "/interests/", "/account/", "/label/"]
+        addresses += ["/trending/", "/entity/voltara/", "/brief/?topic=Voltara"]
     tab = browse(administrator, viewport=PHONE, color_scheme=scheme)
     for address in addresses:
         tab.goto(address)

@@ -1,7 +1,7 @@
 """The pooled articles, cut into passages and laid out as arrays."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -12,6 +12,13 @@ from labeling.linking.terms import Frequencies, terms_of
 from labeling.results import Entity
 
 NAME_TERMS, PASSAGE_TERMS, ARTICLE_TERMS = 2, 50, 100  # usual lengths, for the retrieval models
+REMEMBERED_TEXTS = 400  # a pool is read again once its sections are known, and when a reader changes them
+
+
+@lru_cache(REMEMBERED_TEXTS)
+def _cut(text: str) -> tuple[list[str], list[np.ndarray]]:
+    passages = passages_of(text)
+    return passages, list(map(terms_of, passages))
 
 
 class Material:
@@ -19,12 +26,12 @@ class Material:
 
     def __init__(self, readings: Sequence[Reading], frequencies: Frequencies) -> None:
         self.readings, self.frequencies = readings, frequencies
-        self._cut = [passages_of(reading.text or reading.title) for reading in readings]
+        self._cut, terms = zip(*(_cut(reading.text or reading.title) for reading in readings), strict=True)
         self.texts = [text for texts in self._cut for text in texts]
         self.article = np.repeat(np.arange(len(readings)), list(map(len, self._cut)))
         self.starts = self.article.searchsorted(np.arange(len(readings) + 1))
         self.place = np.arange(len(self.texts)) - self.starts[self.article]
-        self.terms = list(map(terms_of, self.texts))
+        self.terms = [each for own in terms for each in own]
         self.passages = Documents(self.terms, frequencies, PASSAGE_TERMS)
         wholes = [
             np.concatenate([terms_of(reading.title), *self.terms[start:end]])

@@ -13,9 +13,10 @@ SHORTEST_ALONE = 12
 
 _END = r"[.!?…][\"”’')\]]*"
 _FINISHED = re.compile(rf"(?:{_END}|[:;])$")
-# After a closing quotation mark, and where a page's markup was lost with the space in it.
+# After a closing quotation mark or an acronym, and where a page's markup was lost with the space in it.
 _FURTHER_BREAK = re.compile(
-    r"(?<=[.!?\"”’])(?:(?<=[a-z]{2}[.!?][\"”’])\s*(?=[A-Z“])|(?<=[a-z]{3}[.!?])(?=[A-Z][a-z]|“))"
+    r"(?<=[.!?\"”’])(?:(?<=[a-z]{2}[.!?][\"”’])\s*(?=[A-Z“])|(?<=[a-z]{3}[.!?])(?=[A-Z][a-z]|“)"
+    r"|(?<=(?:[a-z][\"”’]|[A-Z]{2}|\d\d)\.)\s*(?=[A-Z][a-z]|“))"
 )
 _SIGNPOST = re.compile(r"[Ll]atest(?: updates)?: |podcast app")
 _LEANS_BACK = re.compile(
