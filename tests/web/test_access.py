@@ -56,6 +56,13 @@ def test_a_reader_can_change_only_what_is_their_own(news, reader):
     assert everything(own) == before
 
 
+def test_the_same_requests_from_an_editor_do_change_the_site(news, editor):
+    before = everything()
+    post_everywhere(editor, news("Karsovia and rebels"))
+    changed = {model.__name__ for model, rows in everything().items() if rows != before[model]}
+    assert changed >= {"CategoryCorrection", "TagCorrection", "Tag", "Story", "Mark", "Interest", "ApiToken"}
+
+
 def test_an_editor_cannot_change_sources_or_invite(editor):
     assert editor.send("/sources/starter/").status_code == 403
     assert editor.send("/admin/aggregator/invitation/add/", role="administrator").status_code == 403

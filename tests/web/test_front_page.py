@@ -26,6 +26,11 @@ def test_each_story_has_one_card_with_its_category_tags_and_number_of_publishers
     assert "Kiprotai breaks marathon course record" in front.text  # which has one source
 
 
+def test_the_front_page_names_what_is_trending(news, visitor):
+    names = visitor.open("/").tree.xpath("//nav[@aria-label='Trending names']/a/@href")[1:]
+    assert names and set(names) <= set(visitor.open("/trending/").tree.xpath("//main//a/@href"))
+
+
 def test_a_widely_covered_story_leads_a_newer_one_until_it_is_days_old():
     lone, wide, stale = story(), story(age_days=0.4, viewpoints=6, size=8), story(age_days=4, viewpoints=6, size=8)
     assert Variety().take([lone, stale, wide], 3) == [wide, lone, stale]
