@@ -4,9 +4,7 @@ import shutil
 import threading
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from django.conf import settings
@@ -18,40 +16,45 @@ from aggregator.pipeline.labelers import current_folder
 from labeling.linking.index import FORMAT, ArticleIndex
 from labeling.linking.models import load_models
 from labeling.linking.profile import Labelled
-from labeling.linking.snapshot import Snapshot
+from labeling.linking.snapshot import Position, Snapshot
 
 STEP = 2_000  # articles in one commit
 STEP_FOR_A_READER = 200
 
 
-class Position(NamedTuple):
-    """The last change that the index holds."""
-
-    change: int
-    token: int
-
-
 def caught_up() -> tuple[Snapshot, int]:
     """The index with every change that was committed before this call, and the id of its last change."""
-    last = _last_change()
-    snapshot, position = _stored()
-    while position is None or position.change < last:
+    last, snapshot, more = _last_change(), _stored(), True
+    while snapshot is None or (more and snapshot.position.change < last):
         with _lock():
-            snapshot, position, more = _step(STEP)
-        if not more:
-            break
-    return snapshot, position.change
+            snapshot, more = _step(STEP)
+    return snapshot, snapshot.position.change
 
 
 def for_reading() -> ArticleIndex:
-    """The index without a long wait: it lags while another process writes to it, or while it is being rebuilt."""
-    snapshot, position = _stored()
-    if position is None or position.change < _last_change():
-        with suppress(Timeout), _lock().acquire(blocking=position is None):
-            snapshot, position, more = _step(STEP_FOR_A_READER)
-            if more and not any(thread.name == __name__ for thread in threading.enumerate()):
-                threading.Thread(target=_catch_up_alone, name=__name__, daemon=True).start()
+    """The index without a long wait. It lags while it is being rebuilt, is busy or cannot be written."""
+    snapshot = _stored()
+    while snapshot is None:
+        try:
+            snapshot = _step_for_a_reader(wait=0.1)
+        except Timeout:
+            snapshot = _stored()
+    if snapshot.position.change < _last_change() and not _is_catching_up():
+        with suppress(OSError, ValueError):  # Timeout is an OSError, and tantivy reports a full disk as a ValueError
+            snapshot = _step_for_a_reader(wait=0)
     return snapshot.index()
+
+
+def _step_for_a_reader(wait: float) -> Snapshot:
+    with _lock().acquire(timeout=wait):
+        snapshot, more = _step(STEP_FOR_A_READER)
+        if more and not _is_catching_up():
+            threading.Thread(target=_catch_up_alone, name=__name__, daemon=True).start()
+    return snapshot
+
+
+def _is_catching_up() -> bool:
+    return any(thread.name == __name__ for thread in threading.enumerate())
 
 
 def _catch_up_alone() -> None:
@@ -77,44 +80,37 @@ def _kind(models: Path | None) -> str:
     return f"{FORMAT}-{load_models(models).frequencies.version}"
 
 
-def _stored() -> tuple[Snapshot, Position | None]:
-    """The position is None when the index is missing, damaged, of another kind or from another database."""
+def _stored() -> Snapshot | None:
+    """None when the index is missing, damaged, of another kind or from another database."""
     models = current_folder()
-    snapshot = Snapshot(_folder(), "", models)
-    try:
-        snapshot = replace(snapshot, version=(_folder() / "position").read_text())
-        kind, change, token = snapshot.version.split()
-        position = Position(int(change), int(token))
+    with suppress(OSError, ValueError):
+        position = Position.read(_folder())
         ours = not position.change or IndexChange.objects.filter(pk=position.change, token=position.token).exists()
-        if ours and kind == _kind(models) and (_folder() / "meta.json").exists():
+        if ours and position.kind == _kind(models):
+            snapshot = Snapshot(_folder(), position, models)
             snapshot.index()
-            return snapshot, position
-    except (OSError, ValueError):
-        pass
-    return snapshot, None
+            return snapshot
+    return None
 
 
-def _step(most: int) -> tuple[Snapshot, Position, bool]:
+def _step(most: int) -> tuple[Snapshot, bool]:
     """Apply up to `most` changes, under the lock. Also says whether there may be more."""
-    snapshot, position = _stored()
-    if position is None:
+    snapshot, models = _stored(), current_folder()
+    if snapshot is None:
         shutil.rmtree(_folder(), ignore_errors=True)
         _folder().mkdir()
-    after = position.change if position else 0
-    waiting = IndexChange.objects.filter(pk__gt=after).order_by("pk")
+    waiting = IndexChange.objects.filter(pk__gt=snapshot.position.change if snapshot else 0).order_by("pk")
     changes = list(waiting.values_list("pk", "token", "article")[:most])
-    if position and not changes:
-        return snapshot, position, False
+    if snapshot and not changes:
+        return snapshot, False
 
     ids = list(dict.fromkeys(article for _, _, article in changes if article))
     articles = labelled_articles(ids)
-    ArticleIndex(_folder(), load_models(snapshot.models).frequencies).write((pk, articles.get(pk)) for pk in ids)
+    ArticleIndex(_folder(), load_models(models).frequencies).write((pk, articles.get(pk)) for pk in ids)
     # Written after the commit: if the process dies in between, the same changes are applied again, to the same end.
-    position = Position(*changes[-1][:2]) if changes else Position(0, 0)
-    snapshot = replace(snapshot, version=f"{_kind(snapshot.models)} {position.change} {position.token}")
-    (_folder() / "position.new").write_text(snapshot.version)
-    (_folder() / "position.new").replace(_folder() / "position")
-    return snapshot, position, len(changes) == most
+    position = Position(_kind(models), *(changes[-1][:2] if changes else (0, 0)))
+    position.write(_folder())
+    return Snapshot(_folder(), position, models), len(changes) == most
 
 
 def labelled_articles(ids: list[int]) -> dict[int, Labelled]:

@@ -56,8 +56,9 @@ def _link_batch(newest: int | None, map: Map) -> int:
     ready = _waiting().exclude(state=State.ARRIVED).order_by("date", "article").values_list("pk", "state")
     rows = ready[:BATCH] if newest is None else ready.reverse()[: min(newest, BATCH)]
     batch = [(pk, state == State.UNLINKED) for pk, state in rows]
-    _save([relations for share in map(snapshot.relate, batched(batch, SHARE)) for relations in share])
-    return len(batch)
+    found = [relations for share in map(snapshot.relate, batched(batch, SHARE)) for relations in share]
+    _save(found)
+    return len(found)
 
 
 def _announce_arrivals(snapshot: Snapshot, last_change: int) -> None:

@@ -6,7 +6,7 @@ from labeling.linking.profile import Profile
 
 FEWEST_SHINGLES = 8  # with fewer, a text is too short to tell from a stock phrase, and the headline decides
 SHARE_OF_TEXT = 0.7
-LEAD, EARLY, SHARE_OF_LEAD = 16, 64, 0.5  # of its first shingles, the share that must come early in the other
+SHARE_OF_LEAD = 0.5
 SHARE_OF_TITLE = 0.25
 
 
@@ -30,8 +30,7 @@ def same_title(one: Profile, other: Profile) -> bool:
 
 
 def _opens_within(one: Profile, other: Profile) -> bool:
-    lead = set(one.shingles[:LEAD].tolist())
-    return len(lead.intersection(other.shingles[:EARLY].tolist())) >= SHARE_OF_LEAD * len(lead)
+    return len(one.lead_shingles & other.early_shingles) >= SHARE_OF_LEAD * len(one.lead_shingles)
 
 
 def _title_fits(one: Profile, other: Profile) -> bool:

@@ -113,6 +113,7 @@ class ArticleIndex:
         """Commits all or nothing. It waits for merges, which tantivy would otherwise abandon with the writer."""
         writer = self._index.writer(WRITER_MEMORY, num_threads=1)
         try:
+            writer.garbage_collect_files()  # a commit that was killed leaves files whose names the next one needs
             yield writer
             writer.commit()
         finally:

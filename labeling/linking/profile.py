@@ -21,6 +21,7 @@ MOST_NAMES = 30
 TITLE_WEIGHT = 3.0
 LEAD_TERMS = 40  # a word's extra weight for coming early fades over about this many terms
 SHINGLE = 3
+LEAD_SHINGLES, EARLY_SHINGLES = 16, 48
 
 _SCALARS = struct.Struct("<q??fII")
 _ARRAYS = ("<u4", "<u2", "<f2", "<u2", "<u4", "<u4", "<f2", "<u4", "<f2", "<f2")
@@ -146,6 +147,14 @@ class Profile:
     def shingles(self) -> np.ndarray:
         """The runs of three terms in its text, in order."""
         return runs(self.terms[self.title_length :], SHINGLE)
+
+    @cached_property
+    def lead_shingles(self) -> frozenset[int]:
+        return frozenset(self.shingles[:LEAD_SHINGLES].tolist())
+
+    @cached_property
+    def early_shingles(self) -> frozenset[int]:
+        return frozenset(self.shingles[:EARLY_SHINGLES].tolist())
 
 
 def weigh(terms: list[int], title_length: int, frequencies: Frequencies) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from labeling.linking.background import find_background
 from labeling.linking.index import ArticleIndex
@@ -25,18 +26,41 @@ class Relations:
     error: str = ""
 
 
+class Position(NamedTuple):
+    """What an index holds. It is kept in a file beside it."""
+
+    kind: str  # of schema and term counts
+    change: int  # the last one applied
+    token: int  # that change's
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        """Raises OSError or ValueError if there is no index."""
+        (folder / "meta.json").stat()
+        kind, change, token = (folder / "position").read_text().split()
+        return cls(kind, int(change), int(token))
+
+    def write(self, folder: Path) -> None:
+        (folder / "position.new").write_text(" ".join(map(str, self)))
+        (folder / "position.new").replace(folder / "position")
+
+
 @dataclass(frozen=True, slots=True)
 class Snapshot:
     folder: Path
-    version: str  # differs after every commit
+    position: Position
     models: Path | None
 
     def index(self) -> ArticleIndex:
+        """At this position or a later one. Raises OSError or ValueError if it is damaged or has gone."""
         return _open(self)
 
     def relate(self, wanted: list[tuple[int, bool]]) -> list[Relations]:
         """For each id, its background and, where the flag is set, its neighbours for grouping into stories."""
-        index, models = self.index(), load_models(self.models)
+        try:
+            index, models = self.index(), load_models(self.models)
+        except (OSError, ValueError):
+            return []  # the articles go on waiting, and the caller's next round rebuilds the index
         profiles = index.profiles(id_ for id_, _ in wanted)
         found = []
         for id_, with_neighbours in wanted:
@@ -52,4 +76,6 @@ class Snapshot:
 
 @lru_cache(maxsize=1)
 def _open(snapshot: Snapshot) -> ArticleIndex:
+    if Position.read(snapshot.folder).change < snapshot.position.change:
+        raise ValueError("The index is being rebuilt.")
     return ArticleIndex(snapshot.folder, load_models(snapshot.models).frequencies)

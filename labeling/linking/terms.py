@@ -22,7 +22,8 @@ STOP_WORDS = frozenset(
 )
 
 _SENTENCE_END = re.compile(
-    r"\n(?![a-z])|(?<=[a-z0-9)%]{2}[.!?])(?<!Mrs\.|Gov\.|Sen\.|Rep\.|Gen\.|Jan\.|Feb\.)(?<!Prof\.)\s+(?=[A-Z“\"‘'])"
+    r"\n(?![a-z])|(?<=[.!?][”\"’])\s+(?=[A-Z“\"‘])|"
+    r"(?<=[a-z0-9)%]{2}[.!?])(?<!Mrs\.|Gov\.|Sen\.|Rep\.|Gen\.|Jan\.|Feb\.)(?<!Prof\.)\s+(?=[A-Z“\"‘'])"
 )
 
 

@@ -87,6 +87,17 @@ def test_the_index_rebuilds_itself(site, news, settings, damage):
     assert found("soprano") == ["opera"]
 
 
+def test_a_commit_that_was_killed_before_its_last_step_is_made_again(site, news, settings):
+    opera, _ = site.store([news["opera"], news["cheese"]])
+    before = {file: file.read_bytes() for file in (settings.BACKSTORY_HOME / "index").glob("[mp]*")}
+    Article.objects.filter(pk=opera.pk).update(title="Tenor returns")
+    changes.edited([opera.pk])
+    assert found("tenor") == ["opera"]
+    for file, content in before.items():  # meta.json and position
+        file.write_bytes(content)
+    assert found("tenor") == ["opera"]
+
+
 def test_an_index_from_before_a_restore_is_rebuilt(site, news):
     [opera] = site.store([news["opera"]])
     Article.objects.filter(pk=opera.pk).update(title="Tenor returns")
