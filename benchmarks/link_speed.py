@@ -2,7 +2,7 @@
 
     BACKSTORY_HOME=FOLDER python -m benchmarks.link_speed FILE
 
-FILE holds articles that the site lacks. They are taken in, and deleted again at the end.
+FILE holds articles that the site lacks, oldest first. They are taken in, and deleted again at the end.
 """
 
 import statistics
@@ -93,7 +93,7 @@ def time_linking(path: str) -> None:
 
     current_labeler().analyse("Warming up.")
     last = Article.objects.latest("pk").pk
-    found = sorted(read_articles(path), key=lambda each: each.article.published or 0)
+    found = list(read_articles(path))
     late, batch, singles = found[:SINGLES], found[SINGLES:-SINGLES], found[-SINGLES:]
     try:
         for name, (labelling, linking) in {

@@ -124,6 +124,8 @@ def labelled_articles(ids: list[int]) -> dict[int, Labelled]:
             text=article.body.text,
             time=article.date,
             vector=np.frombuffer(article.labelling.vector, "<f4"),
+            id=article.public_id,
+            english=article.english,
             dated=article.published is not None,
             url=article.url,
             kickers=[article.kicker, *article.feed_categories],

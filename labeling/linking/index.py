@@ -1,5 +1,6 @@
 """The tantivy index: articles' words for search, and their signatures and profiles for linking."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,10 +14,11 @@ from tantivy import DocAddress, FieldType, Occur, Query
 from labeling.linking.profile import Labelled, Profile
 from labeling.linking.terms import STEMS, Frequencies, encodable
 
-FORMAT = 4  # raise it when the schema or the profile changes, and every site rebuilds its index
+FORMAT = 5  # raise it when the schema or the profile changes, and every site rebuilds its index
 SIGNATURE_TERMS = 80
 HEAD_TERMS = 16
 HIGHEST_IDF = 8
+LEAST_IDF_OF_REST = 4  # commoner terms count only in a head: they are half of the work and find little
 SEARCHED_CHARACTERS = 200_000
 WRITER_MEMORY = 50_000_000
 REMEMBERED_PROFILES = 2_000
@@ -135,12 +137,14 @@ class ArticleIndex:
         same from either side, and is a whole number, so that the order of additions cannot round it differently.
         """
         signature = _signature(profile)
-        weights = np.ceil(16 * np.minimum(self.frequencies.idf(signature), HIGHEST_IDF)).tolist()
+        idfs = self.frequencies.idf(signature).tolist()
         clauses = []
-        for place, (term, weight) in enumerate(zip(map(str, signature.tolist()), weights, strict=True)):
-            for field, heads in ("rest", place < HEAD_TERMS), ("head", 1 + (place < HEAD_TERMS)):
-                match = Query.term_query(SCHEMA, field, term, "basic")
-                clauses.append((Occur.Should, Query.const_score_query(match, weight * (1 + heads))))
+        for place, (term, idf) in enumerate(zip(map(str, signature.tolist()), idfs, strict=True)):
+            weight, in_head = math.ceil(16 * min(idf, HIGHEST_IDF)), place < HEAD_TERMS
+            for field, heads in ("rest", in_head), ("head", in_head + 1):
+                if heads or idf >= LEAST_IDF_OF_REST:
+                    match = Query.term_query(SCHEMA, field, term, "basic")
+                    clauses.append((Occur.Should, Query.const_score_query(match, weight * (1 + heads))))
         return Query.boolean_query(clauses)
 
     def best(
@@ -157,11 +161,9 @@ class ArticleIndex:
         floor = int(hits[limit][0]) if len(hits) > limit else 0
         return self._read([hit for hit in hits[:limit] if ties or hit[0] > floor]), floor
 
-    def scores(self, query: Query, period: Query) -> tuple[list[int], list[int], list[int]]:
-        """The id, time and score of every match."""
-        matches = query.and_must_match(period)
-        total = self.searcher.search(matches, 1).count  # type: ignore[attr-defined]
-        hits = self.searcher.search(matches, total + 1, count=False).hits
+    def scores(self, query: Query, period: Query, limit: int) -> tuple[list[int], list[int], list[int]]:
+        """The ids, times and scores of the best matches."""
+        hits = self.searcher.search(query.and_must_match(period), limit, count=False).hits
         return self.numbers("id", hits), self.numbers("time", hits), [int(score) for score, _ in hits]
 
     def _read(self, hits: list[tuple[float, DocAddress]]) -> list[Hit]:

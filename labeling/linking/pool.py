@@ -9,6 +9,7 @@ from labeling.linking.profile import DAY, Profile
 # Recent articles have places of their own, or years of coverage of a subject would crowd out this week's.
 RECENT = 4 * DAY
 RECENT_PLACES, OLDER_PLACES = 28, 32
+MOST_BIDS = 20_000  # later articles that a late one is offered to, the most alike first
 
 
 class Floors(NamedTuple):
@@ -20,15 +21,16 @@ class Floors(NamedTuple):
 
 def pool_for(article: Profile, index: ArticleIndex) -> tuple[list[Hit], Floors]:
     """In an order that depends on what the articles say, not on when they were stored."""
-    if not article.dated:
+    if not article.linkable:
         return [], Floors(0, 0)
     query, boundary = index.resembling(article), article.time - RECENT
     recent, recent_floor = index.best(query, during(boundary, article.time), RECENT_PLACES, background=True)
     older, older_floor = index.best(query, during(None, boundary), OLDER_PLACES, background=True)
-    hits = sorted(
-        recent + older, key=lambda hit: (-hit.profile.time, hit.profile.title, -hit.score, hit.profile.publisher)
-    )
-    return hits, Floors(recent_floor, older_floor)
+    return sorted(recent + older, key=_order), Floors(recent_floor, older_floor)
+
+
+def _order(hit: Hit) -> tuple[int, ...]:
+    return -hit.profile.time, -hit.score, hit.profile.tiebreak, hit.profile.digest
 
 
 def best_bids(arrivals: Iterable[Profile], index: ArticleIndex) -> dict[int, Floors]:
@@ -36,7 +38,7 @@ def best_bids(arrivals: Iterable[Profile], index: ArticleIndex) -> dict[int, Flo
     bids: dict[int, Floors] = {}
     for article in arrivals:
         if article.explains:
-            later = index.scores(index.resembling(article), during(article.time + 1, None))
+            later = index.scores(index.resembling(article), during(article.time + 1, None), MOST_BIDS)
             for id_, time, score in zip(*later, strict=True):
                 recent, older = bids.get(id_, (0, 0))
                 if time - article.time <= RECENT:

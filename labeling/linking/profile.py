@@ -23,7 +23,7 @@ LEAD_TERMS = 40  # a word's extra weight for coming early fades over about this 
 SHINGLE = 3
 LEAD_SHINGLES, EARLY_SHINGLES = 16, 48
 
-_SCALARS = struct.Struct("<q??fII")
+_SCALARS = struct.Struct("<q??HeII")
 _ARRAYS = ("<u4", "<u2", "<f2", "<u2", "<u4", "<u4", "<f2", "<u4", "<f2", "<f2")
 _LENGTHS = struct.Struct(f"<{len(_ARRAYS)}H")
 
@@ -36,7 +36,9 @@ class Labelled:
     text: str
     time: datetime  # when it was published or, failing that, first seen
     vector: np.ndarray
+    id: str = ""
     dated: bool = True
+    english: bool = True
     url: str = ""
     kickers: Sequence[str] = ()  # its kicker and its feed's categories
     publisher: str = ""
@@ -53,6 +55,7 @@ class Labelled:
             text,
             time,
             labels.vector,
+            english=labels.english,
             category=labels.category or "",
             category_scores=labels.category_scores,
             clickbait=labels.clickbait,
@@ -65,8 +68,9 @@ class Labelled:
 @dataclass(frozen=True)
 class Profile:
     time: int
-    dated: bool
+    linkable: bool  # it has a date and is in English, the only language that the models know
     explains: bool  # it may be another article's background
+    tiebreak: int  # orders copies that differ in nothing but their ids
     clickbait: float
     publisher: int
     section: int  # of its address; 0 if it has none
@@ -92,11 +96,13 @@ class Profile:
         vocabulary, sequence, weights = weigh(terms, ends[0], frequencies)
         names = article.entities[:MOST_NAMES]
         sections = sections_of(article.url)
+        linkable = article.dated and article.english
         return cls(
             time=int(article.time.timestamp()),
-            dated=article.dated,
-            explains=article.dated and ends[0] > 0 and not is_opinion(article.title, article.kickers, article.url),
-            clickbait=float(np.float32(article.clickbait or 0)),
+            linkable=linkable,
+            explains=linkable and ends[0] > 0 and not is_opinion(article.title, article.kickers, article.url),
+            tiebreak=id_of(article.id) & 0xFFFF,
+            clickbait=float(np.float16(article.clickbait or 0)),
             publisher=id_of(article.publisher),
             section=id_of(sections[0]) if sections else 0,
             vocabulary=vocabulary,
@@ -128,6 +134,10 @@ class Profile:
     @property
     def terms(self) -> np.ndarray:
         return self.vocabulary[self.sequence]
+
+    @property
+    def english(self) -> bool:
+        return bool(self.categories.any())  # no other text is given a category
 
     @cached_property
     def digest(self) -> int:

@@ -55,10 +55,9 @@ def find_neighbours(id_: int, article: Profile, index: ArticleIndex) -> Neighbou
         closest = sorted(found.values(), key=lambda pair: -pair[1])[:GO_BETWEENS]
         if queries := [index.resembling(other) for other, score in closest if score >= GOOD_GO_BETWEEN]:
             consider(index.best(queries[0].or_should_match(*queries[1:]), period, MOST_NEIGHBOURS, ties=True)[0])
+    scored = [(pk, COPY if is_copy(article, other) else score, other) for pk, (other, score) in found.items()]
     neighbours = [
-        (pk, COPY if is_copy(article, other) else score, (article.time - other.time) / DAY)
-        for pk, (other, score) in found.items()
-        if score >= LEAST_OF_BAR * bar
+        (pk, score, (article.time - other.time) / DAY) for pk, score, other in scored if score >= LEAST_OF_BAR * bar
     ]
     return Neighbourhood(bar, neighbours)
 
@@ -66,6 +65,8 @@ def find_neighbours(id_: int, article: Profile, index: ArticleIndex) -> Neighbou
 def likeness(pairs: Overlap) -> np.ndarray:
     """Two earthquakes are told in the same words, so likeness is cut where the main names differ."""
     alike = MEANING * pairs.meaning + (1 - MEANING) * np.sqrt(pairs.cosine)
+    # To these models, any two texts in one foreign language look alike.
+    alike *= [pairs.article.english and other.english for other in pairs.others]
     return np.minimum(alike, 1) * np.minimum(
         1, 0.4 + 2.25 * np.maximum(pairs.own_names_mentioned(), pairs.their_names_mentioned())
     )

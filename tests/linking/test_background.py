@@ -116,6 +116,7 @@ def test_links_do_not_depend_on_the_order_or_the_batches_in_which_articles_arriv
         {"id": f"n{number}", "title": row["title"], "text": row["text"], "published": f"2026-03-{1 + number // 2:02}"}
         for number, row in enumerate(written[:50])
     ]
+    rows += [row | {"id": f"{row['id']} again"} for row in rows[:20:2]]
     site.store(rows)
     at_once = exported("background")
     assert sum(map(len, at_once.values())) > 30

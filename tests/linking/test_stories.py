@@ -83,6 +83,28 @@ def test_this_weeks_match_and_last_weeks_are_two_stories(site, exported):
     assert grouped(exported) == [["07"], ["14"]]
 
 
+def test_in_another_language_only_copies_are_grouped_and_nothing_is_background(site, exported):
+    opening = (
+        "El gobierno de la ciudad ha dicho que no se puede hacer nada por el momento para que los vecinos de la zona"
+    )
+    texts = {
+        "agua": f"{opening} tengan agua en sus casas, y que las obras de la presa van a durar hasta el verano.",
+        "tren": f"{opening} viajen en el tren por las noches, y que los billetes van a ser más caros este año.",
+    }
+    rows = [
+        {
+            "id": id_,
+            "title": f"Más problemas con el {name}",
+            "text": texts[name],
+            "published": f"2026-03-05T0{hour}:00Z",
+        }
+        for hour, (id_, name) in enumerate([("agua", "agua"), ("tren", "tren"), ("copia", "agua")])
+    ]
+    site.store(rows)
+    assert grouped(exported) == [["agua", "copia"], ["tren"]]
+    assert not any(exported("background").values())
+
+
 @pytest.fixture
 def flood(site, news):
     """A story of two texts, one of which two more publishers print: cut short, and under another headline."""

@@ -53,6 +53,7 @@ def as_labelled(row: Row, labels: Labels) -> Labelled:
         row["text"],
         time.replace(tzinfo=time.tzinfo or UTC),
         labels,
+        id=str(row.get("id", "")),
         url=row.get("url") or "",
         kickers=[row.get("kicker") or ""],
         publisher=row.get("publisher") or "",
