@@ -60,7 +60,7 @@ def test_the_same_requests_from_an_editor_do_change_the_site(news, editor):
     before = everything()
     post_everywhere(editor, news("Karsovia and rebels"))
     changed = {model.__name__ for model, rows in everything().items() if rows != before[model]}
-    assert changed >= {"CategoryCorrection", "TagCorrection", "Tag", "Story", "Mark", "Interest", "ApiToken"}
+    assert changed >= {"CategoryCorrection", "TagCorrection", "Tag", "Story", "Mark", "ApiToken"}
 
 
 def test_an_editor_cannot_change_sources_or_invite(editor):

@@ -151,7 +151,7 @@ def test_the_status_page_shows_a_job_finish_without_a_reload(news, administrator
 def test_a_reader_goes_from_a_name_through_its_graph_to_a_briefing(news, browse):
     tab = browse()
     tab.goto("/entity/voltara/")
-    tab.locator(".graph").get_by_role("link", name="Kestrel").locator("circle").click()
+    tab.locator(".graph").get_by_role("link", name="Kestrel Motors").locator("circle").click()
     expect(tab.locator("h1")).to_contain_text("Kestrel")
     tab.get_by_role("link", name="Brief me").click()
     with tab.expect_download() as download:
