@@ -1,7 +1,9 @@
 """The earlier articles from which an article's background is chosen."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
+
+from tantivy import Query
 
 from labeling.linking.index import ArticleIndex, Hit, during
 from labeling.linking.profile import DAY, Profile
@@ -9,6 +11,7 @@ from labeling.linking.profile import DAY, Profile
 # Recent articles have places of their own, or years of coverage of a subject would crowd out this week's.
 RECENT = 4 * DAY
 RECENT_PLACES, OLDER_PLACES = 28, 32
+FURTHER = 8
 MOST_BIDS = 20_000  # later articles that a late one is offered to, the most alike first
 
 
@@ -24,9 +27,25 @@ def pool_for(article: Profile, index: ArticleIndex) -> tuple[list[Hit], Floors]:
     if not article.linkable:
         return [], Floors(0, 0)
     query, boundary = index.resembling(article), article.time - RECENT
-    recent, recent_floor = index.best(query, during(boundary, article.time), RECENT_PLACES, background=True)
-    older, older_floor = index.best(query, during(None, boundary), OLDER_PLACES, background=True)
+    recent, recent_floor = _fill(index, query, during(boundary, article.time), RECENT_PLACES)
+    older, older_floor = _fill(index, query, during(None, boundary), OLDER_PLACES)
     return sorted(recent + older, key=_order), Floors(recent_floor, older_floor)
+
+
+def _fill(index: ArticleIndex, query: Query, period: Query, places: int) -> tuple[list[Hit], int]:
+    """When printings of a few wire texts take most of the places, look further, and keep one printing of each."""
+    hits, floor = index.best(query, period, places, background=True)
+    if floor and len(_one_of_each(hits)) < places / 2:
+        hits, floor = index.best(query, period, places * FURTHER, background=True)
+        hits = _one_of_each(hits)[:places]
+    return hits, floor
+
+
+def _one_of_each(hits: list[Hit]) -> list[Hit]:
+    texts: dict[Hashable, Hit] = {}
+    for hit in sorted(hits, key=lambda hit: (-hit.score, hit.profile.time, hit.profile.tiebreak)):
+        texts.setdefault(hit.profile.lead_shingles or hit.profile.title, hit)
+    return list(texts.values())
 
 
 def _order(hit: Hit) -> tuple[int, ...]:

@@ -92,6 +92,12 @@ def test_a_copy_is_never_background_for_its_original_or_listed_beside_it(site, n
     assert links["flood-copy"] in (["cracks"], ["cracks-copy"])
 
 
+def test_forty_printings_of_one_text_leave_room_for_other_background(site, news, exported):
+    printings = [news["budget"] | {"id": f"wire {number}", "publisher": f"Paper {number}"} for number in range(40)]
+    site.store([news["cracks"], *printings, news["flood"]])
+    assert sorted(id_.split()[0] for id_ in exported("background")["flood"]) == ["cracks", "wire"]
+
+
 def test_an_older_article_that_arrives_late_becomes_background(site, news, exported):
     site.store([news["flood"]])
     assert exported("background")["flood"] == []
