@@ -13,7 +13,7 @@ from aggregator.linking import linker
 from aggregator.pipeline import claims, labelling, visits
 
 FETCH_QUEUE, LABEL_QUEUE = "backstory-fetch", "backstory-label"
-STINT_SECONDS = 10  # of labelling, before what was labelled is linked
+STINT_SECONDS = 5  # of labelling, before what was labelled is linked
 LINK_BATCH = 200
 PAUSE_AFTER_FAULT_SECONDS = 5
 
@@ -58,10 +58,11 @@ def visit_a_site() -> None:
 
 @app.task(queue=LABEL_QUEUE)
 def label_and_link() -> None:
-    end = time.monotonic() + STINT_SECONDS
-    while time.monotonic() < end and labelling.label_next():
-        pass
-    if linker.link_pending(limit=LINK_BATCH):
+    end, labelled = time.monotonic() + STINT_SECONDS, 0
+    while time.monotonic() < end and (count := labelling.label_next()):
+        labelled += count
+    # A worker that finds another linking goes on labelling, so the one that links takes more than its own.
+    if linker.link_pending(limit=max(3 * labelled, LINK_BATCH), wait=False):
         claims.beat("link")
 
 

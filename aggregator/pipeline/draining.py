@@ -9,12 +9,13 @@ from typing import Any
 
 from django.utils import timezone
 
-from aggregator.linking import linker
+from aggregator.linking import index, linker
 from aggregator.pipeline import analysis, claims, labelling
 from aggregator.pipeline.labelers import current_folder
 from aggregator.terminal import progress
 
 ARTICLES_PER_PROCESS = 100  # fewer do not repay the loading of its models
+INDEX_EVERY = 256
 PAUSE_SECONDS = 0.2  # while another process holds the last of the work
 
 
@@ -73,6 +74,8 @@ def _label_in(pool: ProcessPoolExecutor, processes: int, advance: Callable[[int]
                 answers.append(pool.submit(analysis.analyse, current_folder(), batch.texts))
                 finish_until(0 if batch.is_retry else 2 * processes)
                 done += len(batch.ids)
+                if done % INDEX_EVERY < len(batch.ids):
+                    index.caught_up()  # now, while the pool is busy, and not later with it idle
             finish_until(0)
     except BrokenProcessPool:
         for batch in batches:
