@@ -13,7 +13,7 @@ import torch
 from torch import nn
 
 from labeling.categories.classifier import MEMBERS, Classifier
-from labeling.categories.tokens import UNKNOWN
+from labeling.categories.tokens import UNKNOWN, headline_twice
 from labeling.model_files import ModelFiles
 from labeling.training.categories.examples import Source, choose_vocabulary
 from labeling.training.categories.recipe import SHARES, Recipe, data_sources, member_scores, train_svm, train_ulmfit
@@ -66,7 +66,7 @@ def main(data: Path, work: Path) -> None:
 
     shipped = Classifier(corpus.files)
     members = [member_scores(corpus, shipped, source.rows) for source in dev]
-    show("Shipped blend", [shipped.blend @ each for each in members])
+    show("Shipped blend", [shipped.blend(each) for each in members])
     for number, member in enumerate(MEMBERS):
         show(f"Shipped {member} alone", [each[:, number] for each in members])
 
@@ -87,7 +87,10 @@ def main(data: Path, work: Path) -> None:
         others = [source for name, source in zip(SHARES, sources, strict=True) if name != left_out]
         ulmfit(f"Entity-UNK ULMFiT without {left_out}", others, dev)
         svm = kept(work / f"SVM without {left_out}", partial(train_svm, others))
-        show(f"SVM without {left_out}", [np.array(list(map(svm, source.words))) for source in dev])
+        show(
+            f"SVM without {left_out}",
+            [np.array([svm(headline_twice(words)) for words in source.words]) for source in dev],
+        )
 
 
 if __name__ == "__main__":

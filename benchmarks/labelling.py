@@ -184,11 +184,11 @@ def main(data: Path) -> None:
     stack = theirs + sum(stock[name][1] for name in ("stock spaCy", "fastai's stock AWD-LSTM", "YAKE"))
     print(f"\nPage to text: {ours:.1f} ms; newspaper3k {theirs:.1f} ms.")
     print(
-        f"Page to labels, usual: {ours + command[1]:.1f} ms; stock stack {stack:.0f} ms, {stack / (ours + command[1]):.1f}x."
+        f"Page to labels: {ours + command[1]:.1f} ms; stock stack {stack:.0f} ms, {stack / (ours + command[1]):.1f}x."
     )
     print(f"`label` on one short text: {one.wall:.2f} s. `--help`: {run(folder, *COMMAND, '--help').wall:.2f} s.")
     print(
-        f"Peak memory: `label` {max(c.megabytes for c in commands):.0f} MB, a worker {max(c.megabytes for c in workers):.0f} MB."
+        "Peak MB of `label` and of a worker:", *(round(max(c.megabytes for c in each)) for each in (commands, workers))
     )
     shutil.rmtree(folder)
 

@@ -55,7 +55,9 @@ def type_accuracy(parser: Parser, data: Path) -> dict[str, str]:
 def main(data: Path) -> None:
     labeler = Labeler()
     graded = read(data, "entities/train") + read(data, "entities/dev")
-    for name, labeler.parser in [("ours", labeler.parser), ("stock", StockParser(labeler.parser))]:
+    parsers = {"ours": labeler.parser, "stock": StockParser(labeler.parser)}
+    for name, parser in parsers.items():
+        labeler.parser = parser
         print(name, type_accuracy(labeler.parser, data))
         for part, file in [("tags", "tags/dev-duc"), ("tags", "tags/dev-editors"), ("entities", "entities/dev")]:
             print(f"  {file}", score(part, labeler, read(data, file)).figures)

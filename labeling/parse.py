@@ -75,6 +75,11 @@ class Parse:
     def lower(self) -> list[str]:
         return list(map(str.lower, self.words))
 
+    def is_always_capital(self, at: int) -> bool:
+        """Whether any word in this place might have a capital, so that its having one says nothing."""
+        opens = at == 0 or self.sentences[at] != self.sentences[at - 1] or self.words[at - 1] in ('"', "'", ":")
+        return bool(opens or at < self.body_start)
+
     def phrase(self, start: int, end: int) -> str:
         """A range of words, spaced as in the article."""
         return self.text[self.offsets[start, 0] : self.offsets[end - 1, 1]]

@@ -10,5 +10,6 @@ def open_model(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # it plans memory for each input shape, and every article has its own
+    options.enable_cpu_mem_arena = False  # it would keep all that the longest article ever needed
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])

@@ -14,6 +14,7 @@ from labeling.spacy_english import STOP_WORDS
 LONGEST_PHRASE = 5
 _MIX = 0x9E3779B1
 _HYPHEN, _STOP, _SYMBOL, _FIGURE = 1, 2, 4, 8
+_UNITS = frozenset(["&", "m", "bn", "tn", "k", "p"])
 # spaCy's list has words that make good tags, and lacks the words of reporting.
 _STOP_WORDS = STOP_WORDS - {"top", "front", "call", "name", "show", "side", "move", "us", "amount", "part", "bottom"}
 _STOP_WORDS |= set("said says say saying told mr mrs ms dr including according amid despite".split())
@@ -37,7 +38,7 @@ def _describe(word: str) -> bytes:
     known, folded = lexicon(), fold(word)
     stem = known.stem(folded)
     stop = (word.lower() in _STOP_WORDS and not (len(word) > 1 and word.isupper())) or word == "us"
-    symbol = not folded or "/" in word or "@" in word or word == "&"
+    symbol = not folded or word in _UNITS or word[-1] == "-" or not set(word).isdisjoint('/@"()[]<>|')
     flags = _HYPHEN * (word == "-") + _STOP * stop + _SYMBOL * symbol + _FIGURE * (not any(map(str.isalpha, word)))
     noun = _stems_id(known.nouns.get(word, ""))
     return np.array([_stems_id(stem), flags, noun, known.noun_kinds.get(stem, 0)], np.uint32).tobytes()

@@ -3,6 +3,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
 from aggregator.errors import BackstoryError
@@ -11,14 +12,19 @@ from aggregator.pipeline.analysis import load_labeler
 from aggregator.terminal import inert, progress
 from aggregator.training.examples import read_labelled
 from labeling.training.corpus import Row, read
-from labeling.training.evaluation import DEV_FILES, Scores, draw_confusion, score
+from labeling.training.evaluation import COLLECTION_SCORERS, DEV_FILES, Scores, draw_confusion, score
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="*", type=Path, metavar="FILE", help='JSON Lines or CSV of articles with a "category"')
     add("--data", type=Path, metavar="FOLDER", help="the data sets: scores each model on its dev files")
-    add("--part", choices=DEV_FILES, action="append", help="with --data, only this model; may be repeated")
+    add(
+        "--part",
+        choices=[*DEV_FILES, *COLLECTION_SCORERS],
+        action="append",
+        help="with --data, only this model; may be repeated",
+    )
     add("--model", type=Path, metavar="FOLDER", help="a model that `train --out` wrote (default: the site's)")
     add("--json", action="store_true", help="print one line of JSON for each file")
 
@@ -42,13 +48,17 @@ def run(options: Namespace) -> None:
 
 
 def _scores(options: Namespace) -> Iterator[tuple[str, Scores]]:
+    folder = options.model or labelers.current_folder()
+
     def scored(part: str, rows: list[Row]) -> Scores:
         bar = progress("Scoring", len(rows))
         bar.iterable, bar.leave = rows, False
-        return score(part, load_labeler(options.model or labelers.current_folder()), bar)
+        return score(part, load_labeler(folder), bar)
 
     for path, rows in zip(options.files, read_labelled(options.files), strict=True):
         yield str(path), scored("category", [row for row in rows if row["category"]])
-    for part in (options.part or DEV_FILES) if options.data else ():
-        for name in DEV_FILES[part]:
+    for part in (options.part or [*DEV_FILES, *COLLECTION_SCORERS]) if options.data else ():
+        if part in COLLECTION_SCORERS:
+            yield part, Scores(import_module(COLLECTION_SCORERS[part]).score(options.data, folder))
+        for name in DEV_FILES.get(part, ()):
             yield name, scored(part, read(options.data, name))

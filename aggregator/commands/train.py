@@ -83,9 +83,7 @@ def _train(options: Namespace, current: Path | None, folder: Path) -> dict[str, 
         recipe = Recipe(seed=options.seed, wikitext=options.wikitext)
         dev = [row for row in dev if row["category"]]
         trial = train_and_compare(job.corpus, files, [] if options.out else corrected(), dev, recipe, current)
-        print(
-            f"On {trial.held_out:,} held-out articles: {trial.new_accuracy:.1%}, against {trial.old_accuracy:.1%} before."
-        )
+        print(f"On {trial.held_out:,} held-out articles: {trial.new_accuracy:.1%}, {trial.old_accuracy:.1%} before.")
         return {"accuracy": trial.new_accuracy, "accuracy before": trial.old_accuracy, "held out": trial.held_out}
     if options.data:
         job.rebuild(options.part)

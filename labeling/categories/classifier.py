@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from labeling.categories.tokens import Vocabulary, story_words
+from labeling.categories.tokens import Vocabulary, headline_twice, story_words
 from labeling.model_files import CATEGORY_SETTINGS, MEANING, ULMFIT, WORD_PAIRS, ModelFiles
 from labeling.ngrams import NgramModel
 from labeling.runtime import open_model
@@ -18,7 +18,7 @@ class Classifier:
     def __init__(self, files: ModelFiles) -> None:
         settings = json.loads((files / CATEGORY_SETTINGS).read_text("utf-8"))
         self.vocabulary = Vocabulary(settings["tokens"])
-        self.blend = np.array(settings["blend"], np.float32)
+        self._weights, self._biases = np.array(settings["blend"]), np.array(settings["biases"])
         self._network = open_model(files / ULMFIT)
         self._ngrams = NgramModel.load(files / WORD_PAIRS)
         self._meaning = Scorer.load(files / MEANING)
@@ -27,7 +27,10 @@ class Classifier:
         """A row for each of MEMBERS, with a column for each category."""
         words, stand_ins = story_words(terms)
         [network] = self._network.run(None, {"tokens": self.vocabulary.encode(words, stand_ins)[None]})
-        return np.stack([network[0], self._ngrams(words), self._meaning(vector)])
+        return np.stack([network[0], self._ngrams(headline_twice(words)), self._meaning(vector)])
+
+    def blend(self, member_scores: np.ndarray) -> np.ndarray:
+        return self._weights @ member_scores + self._biases
 
     def probabilities(self, terms: Terms, vector: np.ndarray) -> np.ndarray:
-        return softmax(self.blend @ self.member_scores(terms, vector))
+        return softmax(self.blend(self.member_scores(terms, vector)))

@@ -46,6 +46,11 @@ def story_words(terms: Terms) -> tuple[list[str], list[str]]:
     return [word for word, _ in pairs], [stand_in for _, stand_in in pairs]
 
 
+def headline_twice(words: list[str]) -> list[str]:
+    """What the word-pair model reads."""
+    return words[: words.index(BODY)] + words if BODY in words else words
+
+
 class Vocabulary:
     def __init__(self, tokens: Sequence[str]) -> None:
         self.tokens = tokens

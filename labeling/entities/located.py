@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from labeling.names import NAME_MARK
 from labeling.results import Entity, Labels, Tag
 
 MOST_CHARACTERS = 20_000  # about 3,300 words; nothing later in a text is quoted
@@ -38,6 +39,16 @@ class Reading:
 def is_adjective(name: str, kind: str) -> bool:
     """True of "Iranian" and "Western", which the parser finds as groups, and not of "Houthis"."""
     return kind == "GROUP" and not name.endswith("s")
+
+
+def words_in(key: str) -> set[str]:
+    return set(key.removesuffix(NAME_MARK).split())
+
+
+def may_be_the_same(one: Entity, other: Entity) -> bool:
+    """True of "Octopus" and "Octopus Energy", which two articles may have given different keys."""
+    first, second = words_in(one.key), words_in(other.key)
+    return one.type == other.type and (first <= second or second <= first)
 
 
 def mentions(pieces: Sequence[str], entities: Sequence[Entity]) -> np.ndarray:

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from labeling.names import fold, key_of, lexicon
 from labeling.parse import Parse, Span, WordClass
 from labeling.terms import Terms
@@ -57,6 +59,7 @@ def group_mentions(terms: Terms) -> list[Named]:
     by_key: dict[str, Named] = {}
     adjectives = []
     names = [(name, span) for name, span in spelled_names(parse) if not terms.added[span.start]]
+    names = sorted(names + _missed_surnames(parse, names, terms.added), key=lambda found: found[1])
     spelled_out = {initials(name): name for name, span in names if " " in name and span.type != "PERSON"}
     for name, span in names:
         if name.isupper() and known.names.get(fold(name)) not in known.countries:
@@ -67,7 +70,7 @@ def group_mentions(terms: Terms) -> list[Named]:
             adjectives.append((name, place, span))
         elif place:
             _add(by_key, place, span._replace(type="PLACE"))
-        elif not known.names.get(folded, name).islower():
+        elif not known.names.get(folded, name).islower() and not _is_common_noun(parse, span):
             _add(by_key, name, span)
     for name, place, span in adjectives:
         if key_of(place) in by_key:
@@ -82,6 +85,22 @@ def group_mentions(terms: Terms) -> list[Named]:
         if named.type != "PERSON" and named.name in known.countries:
             named.type = "COUNTRY"
     return sorted(things, key=lambda named: named.mentions[0])
+
+
+def _missed_surnames(parse: Parse, names: list[tuple[str, Span]], added: np.ndarray) -> list[tuple[str, Span]]:
+    surnames = {name.split()[-1] for name, span in names if span.type == "PERSON" and " " in name}
+    free = (parse.classes == WordClass.PROPER) & ~added
+    for start, end, _ in parse.spans:
+        free[start:end] = False
+    places = np.flatnonzero(free).tolist()
+    return [(parse.words[at], Span(at, at + 1, "PERSON")) for at in places if parse.words[at] in surnames]
+
+
+def _is_common_noun(parse: Parse, span: Span) -> bool:
+    """Such as "Farmers" at the start of a sentence, which the parser can take for a name."""
+    known, word = lexicon(), parse.lower[span.start]
+    alone = span.end - span.start == 1 and span.type != "PERSON" and parse.is_always_capital(span.start)
+    return alone and known.stem(word) in known.noun_kinds and word not in known.names
 
 
 def _titled(parse: Parse, at: int) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from labeling.arrays import rows_of
 from labeling.entities.mentions import ENTITY_TYPES, Named
 from labeling.keyphrases.frequencies import Frequencies
 from labeling.keyphrases.kpminer import kp_miner, kp_miner_on_entities
@@ -43,6 +44,7 @@ def find_candidates(
     }
     for name, counted in [("rarity", None), ("rarity in category", category)]:
         features[name] = np.where(entity >= 0, names.rarity(ids, counted), phrases.rarity(ids, counted))
+    features["unknown"] = rows_of(phrases.ids, ids) < 0
     weight = np.bincount(candidate) * features["rarity in category"]
     features["tf-idf"] = np.sqrt(weight / weight.max(initial=1e-9))
     for extractor in ("phrases", "entities", "topics"):
@@ -126,6 +128,7 @@ def _make_up(
         "two words": lengths == 2,
         "opens with an adjective": terms.classes[starts] == WordClass.ADJECTIVE,
         "opens with a name": common & (terms.classes[starts] == WordClass.PROPER),
+        "has an unknown word": (rows_of(phrases.ids, words) < 0)[word[places]].any(axis=1),
         "hyphenated": terms.joined[places].any(axis=1),
         **{f"{kind.name} noun": common & (terms.noun_kinds[ends - 1] == kind) for kind in NounKind},
     }

@@ -17,6 +17,13 @@ DEV_FILES = {
     "entities": ("entities/dev",),
     "clickbait": ("clickbait/dev",),
 }
+# The parts that work on a whole collection score themselves: each module has `score(data, models)`.
+COLLECTION_SCORERS = {
+    "links": "labeling.training.linking.background",
+    "stories": "labeling.training.linking.stories",
+    "trends": "labeling.training.trends",
+    "briefings": "labeling.training.briefings",
+}
 SALIENT_GRADE = 2
 Pairs = list[tuple[Row, Labels]]
 

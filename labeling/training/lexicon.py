@@ -35,6 +35,10 @@ NICKNAMES = {
     "Islamic State": ["Isis", "Isil"],
     "Covid-19": ["Covid"],
     "Gaza": ["Gaza Strip"],
+    "Reform UK": ["Reform"],
+    "Strait of Hormuz": ["Hormuz"],
+    "Metropolitan Police": ["Met Police"],
+    "ICE": ["Immigration and Customs Enforcement", "US Immigration and Customs Enforcement"],
     "artificial intelligence": ["AI"],
 }
 # Plurals that mean something else in the singular.
@@ -146,7 +150,7 @@ def _numbers(usage: Usage, wordnet: WordNet) -> tuple[dict[str, str], dict[str, 
     singulars = {}
     for word, count in several.items():
         forms = wordnet.base_forms(word, "n") or ([word[:-1]] if word.endswith("s") and single[word[:-1]] > 1 else [])
-        if forms and count > single[word] and word not in PLURAL_ONLY and len(word) > 2:
+        if forms and count > single[word] and not {word, *forms} & PLURAL_ONLY and len(word) > 2:
             singulars[word] = max(forms, key=single.__getitem__)
     plurals = {
         singulars[word]: word
@@ -163,7 +167,7 @@ def _numbers(usage: Usage, wordnet: WordNet) -> tuple[dict[str, str], dict[str, 
     for name, count in groups.items():
         if count >= 5 and name.endswith("s") and groups[name[:-1]] >= 2:
             singulars[fold(name)] = fold(name[:-1])
-    return singulars | {"tories": "tory"}, plurals
+    return singulars | {"tories": "tory"}, plurals | {"child": "children", "woman": "women", "man": "men"}
 
 
 def _nouns(usage: Usage, wordnet: WordNet, nouns: Counter[str]) -> dict[str, str]:
@@ -172,7 +176,7 @@ def _nouns(usage: Usage, wordnet: WordNet, nouns: Counter[str]) -> dict[str, str
         if count >= 3 and (verb := wordnet.morphy(word, "v")):
             found[word] = wordnet.nouns_of_verb(next(iter(wordnet.base_forms(word, "v")), verb))
     for word, count in usage.as_class(WordClass.ADJECTIVE).items():
-        if count >= 3 and word not in found:
+        if count >= 3 and word not in found and not word.endswith("y"):  # "fishy" is not about fish
             found[word] = wordnet.nouns_of_adjective(word)
     best = {word: max(sorted(options), key=nouns.__getitem__) for word, options in found.items() if options}
     return {word: noun for word, noun in best.items() if nouns[noun] >= 20}
@@ -208,15 +212,23 @@ def _usual_names(usage: Usage, editors: Counter[str], singulars: dict[str, str])
             spellings[fold(name)][name] += count + 20 * editors[name]
     articles = Counter({folded: counts.total() for folded, counts in spellings.items()})
     names = {folded: counts.most_common(1)[0][0] for folded, counts in spellings.items() if articles[folded] >= 8}
+    # "Trump Administration" is a phrase that a few publishers capitalise.
+    names = {f: name for f, name in names.items() if " " not in f or usage.pairs[*f.split(" ", 1)] < 4 * articles[f]}
     # "Zelensky" and "Zelenskyy": one person, transliterated in two ways.
-    people = [folded for folded, _ in articles.most_common(len(names)) if usage.names[names[folded], "PERSON"] >= 8]
+    people = [
+        folded for folded, _ in articles.most_common(len(names)) if usage.names[names.get(folded, ""), "PERSON"] >= 8
+    ]
     commonest: dict[str, str] = {}
     for folded in people:
         if " " in folded:
             names[folded] = commonest.setdefault(re.sub(r"[iy]+\b", "i", folded), names[folded])
     for folded in list(names):
         without_initial = re.sub(r"(?<=\w\w) \w (?=\w\w)", " ", folded)
-        if articles[without_initial] > articles[folded] and articles[without_initial] >= FAMOUS_ARTICLES:
+        if (
+            without_initial in names
+            and articles[without_initial] > articles[folded]
+            and articles[without_initial] >= FAMOUS_ARTICLES
+        ):
             names[folded] = names[without_initial]
         if usage.names[names.get(f"{folded}s", ""), "GROUP"] >= 5 and singulars.get(f"{folded}s") == folded:
             names[folded] = names[f"{folded}s"]

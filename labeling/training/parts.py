@@ -10,7 +10,18 @@ if TYPE_CHECKING:
     from labeling.training.parsed import Corpus
 
 # Each learns from the output of those before it.
-PARTS = ("parser", "lexicon", "category", "clickbait", "frequencies", "tags", "entities", "links", "trends", "briefings")
+PARTS = (
+    "parser",
+    "lexicon",
+    "category",
+    "clickbait",
+    "frequencies",
+    "tags",
+    "entities",
+    "links",
+    "trends",
+    "briefings",
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from labeling.arrays import rows_of
-from labeling.categories.tokens import story_words
+from labeling.categories.tokens import headline_twice, story_words
 from labeling.entities.mentions import Named, group_mentions
 from labeling.keyphrases.candidates import Candidates, find_candidates, table
 from labeling.keyphrases.counting import count_frequencies
@@ -43,7 +43,7 @@ def categorised(corpus: Corpus, rows: list[Row]) -> Iterator[tuple[Terms, np.nda
     """With the word-pair model's chances for each category, which are many times quicker than the whole blend's."""
     model = NgramModel.load(corpus.files / WORD_PAIRS)
     for terms in tqdm(map(Terms.of, corpus.parses(rows)), "reading", len(rows), leave=False):
-        yield terms, softmax(SVM_SHARPNESS * model(story_words(terms)[0]))
+        yield terms, softmax(SVM_SHARPNESS * model(headline_twice(story_words(terms)[0])))
 
 
 def readings(corpus: Corpus, rows: list[Row], by_category: bool = True) -> Iterator[Reading]:

@@ -16,6 +16,7 @@ from labeling.training.parsed import Corpus, fingerprint
 AMBIGUOUS_SHARE = 0.08  # of a source's draws, for rows that its labels allow several categories
 UNMAPPED_SHARE = 0.04  # and for rows with only the publisher's own labels
 LEAST_LABEL_USES = 40
+NEWEST_BONUS, FRESH_SHARE = 4, 0.06
 
 
 @dataclass
@@ -53,10 +54,17 @@ class Source:
         answers, choices = self.answers, self.allowed.sum(axis=1)
         groups = np.where(answers >= 0, answers, len(CATEGORIES) + (choices == len(CATEGORIES)))
         shares = np.array([1 / len(CATEGORIES)] * len(CATEGORIES) + [AMBIGUOUS_SHARE, UNMAPPED_SHARE])
-        sizes = np.bincount(groups)
+        weights = self._freshness()
+        sizes = np.bincount(groups, weights)
         # The floor keeps a category with a handful of rows from being learned by heart.
-        chances = shares[groups] / np.maximum(sizes[groups], len(groups) / 100)
+        chances = weights * shares[groups] / np.maximum(sizes[groups], len(groups) / 100)
         return chances / chances.sum()
+
+    def _freshness(self) -> np.ndarray:
+        """The newest rows count for more: tomorrow's news is most like today's."""
+        dates = np.array([row.get("published") or "" for row in self.rows])
+        newer = len(dates) - np.sort(dates).searchsorted(dates, "right")
+        return 1 + NEWEST_BONUS * np.exp(-newer / (FRESH_SHARE * len(dates)))
 
     def encoded(self, vocabulary: Vocabulary) -> list[np.ndarray]:
         return [vocabulary.encode(*pair) for pair in zip(self.words, self.stand_ins, strict=True)]

@@ -11,7 +11,7 @@ from scipy.special import log_softmax
 from sklearn.svm import LinearSVC
 
 from labeling.categories.classifier import MEMBERS, Classifier
-from labeling.categories.tokens import Vocabulary
+from labeling.categories.tokens import Vocabulary, headline_twice
 from labeling.model_files import CATEGORY_SETTINGS, MEANING, ULMFIT, WORD_PAIRS, ModelFiles
 from labeling.ngrams import NgramModel
 from labeling.results import CATEGORIES
@@ -28,13 +28,14 @@ from labeling.training.scorers import fit_scorer
 
 # Each file of the data folder, with its share of the classifier's batches.
 SHARES = {
-    "train-guardian": 0.36,
-    "train-nyt": 0.55,
-    "train-current-events": 0.04,
+    "train-guardian": 0.42,
+    "train-nyt": 0.51,
+    "train-current-events": 0.02,
     "train-bbc": 0.01,
     "unmapped-sky": 0.02,
     "unmapped-us-outlets": 0.02,
 }
+BIAS_STIFFNESS = 4  # keeps a few held-out rows from moving a category far
 MOST_PASSES, LEAST_STEPS = 8, 100  # shorten the recipe for a small file
 MOST_VECTORS_A_CATEGORY = 6000  # from one source; a sentence vector is the dearest thing to compute
 
@@ -75,9 +76,11 @@ def train_svm(sources: list[Source]) -> NgramModel:
     answers = np.concatenate([source.answers for source in sources])
     weights = np.concatenate([source.draws * source.share for source in sources])[answers >= 0]
     texts = [words for source in sources for words in source.words]
-    learner = LinearSVC(C=0.15, tol=1e-2, random_state=0)
+    learner = LinearSVC(C=0.15, tol=0.1, dual=True, random_state=0)
     known = np.flatnonzero(answers >= 0)
-    model = fit_ngrams((texts[at] for at in known), answers[known], learner, 250_000, weights / weights.mean())
+    model = fit_ngrams(
+        (headline_twice(texts[at]) for at in known), answers[known], learner, 250_000, weights / weights.mean()
+    )
     return replace(model, **_all_categories(model, learner.classes_))
 
 
@@ -120,14 +123,18 @@ def member_scores(corpus: Corpus, classifier: Classifier, rows: list[Row]) -> np
     return np.array([classifier.member_scores(Terms.of(parse), vector) for parse, vector in pairs])
 
 
-def fit_blend(scores: np.ndarray, answers: np.ndarray) -> list[float]:
-    """The members' weights that make the held-out answers likeliest, which also calibrates the blend."""
+def fit_blend(scores: np.ndarray, answers: np.ndarray) -> tuple[list[float], list[float]]:
+    """The members' weights and categories' biases that make the held-out answers likeliest, which also calibrates."""
+    members = len(MEMBERS)
+    start = np.array([0.5] * members + [0.0] * len(CATEGORIES))
+    stiffness = np.array([1] * members + [BIAS_STIFFNESS] * len(CATEGORIES))
 
-    def surprise(weights: np.ndarray) -> float:
-        pull = ((weights - 0.5) ** 2).sum()  # matters only when few rows are held out
-        return (pull - log_softmax(weights @ scores, axis=1)[np.arange(len(answers)), answers].sum()) / len(answers)
+    def surprise(values: np.ndarray) -> float:
+        chances = log_softmax(values[:members] @ scores + values[members:], axis=1)
+        return (stiffness @ (values - start) ** 2 - chances[np.arange(len(answers)), answers].sum()) / len(answers)
 
-    return minimize(surprise, np.full(len(MEMBERS), 0.5), bounds=[(0, None)] * len(MEMBERS)).x.round(3).tolist()
+    best = minimize(surprise, start).x.round(3).tolist()
+    return best[:members], best[members:]
 
 
 def train_classifier(
@@ -138,10 +145,10 @@ def train_classifier(
     kept(work / "svm", lambda: train_svm(sources)).save(folder / WORD_PAIRS)
     train_meaning(corpus, sources, recipe.seed).save(folder / MEANING)
 
-    def save_settings(blend: list[float]) -> None:
-        settings = json.dumps({"blend": blend, "tokens": vocabulary.tokens}, ensure_ascii=False, separators=(",", ":"))
-        (folder / CATEGORY_SETTINGS).write_text(settings, "utf-8")
+    def save_settings(blend: list[float], biases: list[float]) -> None:
+        settings = {"blend": blend, "biases": biases, "tokens": vocabulary.tokens}
+        (folder / CATEGORY_SETTINGS).write_text(json.dumps(settings, separators=(",", ":")))
 
-    save_settings([1] * len(MEMBERS))
+    save_settings([1] * len(MEMBERS), [0] * len(CATEGORIES))
     answers = np.array([CATEGORIES.index(row["category"]) for row in held_out])
-    save_settings(fit_blend(member_scores(corpus, Classifier(ModelFiles(folder)), held_out), answers))
+    save_settings(*fit_blend(member_scores(corpus, Classifier(ModelFiles(folder)), held_out), answers))
