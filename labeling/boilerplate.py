@@ -14,12 +14,12 @@ SUBJECT_MENTIONS = 4  # an outlet named this often, or in the headline, is what 
 NOTICE = re.compile(
     r"(?:Photo(?:graph)?s?|Pics?|Picture|Image|Illustration|Composite|Credit|Source|Related|ALSO READ|READ MORE) ?:"
     r"|(?:Read (?:more|also|next)|More (?:on this story|from Sky))\b|Getty Images|AP Photo|©"
-    r"|Copyright (?:\(c\) )?\d{4}"
-    r"|All [Rr]ights [Rr]eserved|Sign up (?:for|to|here|now)|Subscribe (?:to|now|here)|Click here|Follow (?:us|our|live)\b"
+    r"|Copyright (?:\(c\) )?\d{4}|All [Rr]ights [Rr]eserved"
+    r"|Sign up (?:for|to|here|now)|Subscribe (?:to|now|here)|Click here|Follow (?:us|our|live)\b"
     r"|our (?:free |daily |weekly )*newsletter|[Cc]ontributed (?:to this (?:report|story|article)|reporting)"
     r"|(?:Additional r|R)eporting by|Editing by|Share this|Advertisement\b|ADVERTISEMENT|We use cookies"
-    r"|affiliate link|podcast app|[Mm]aximum file size|[Yy]our contact details|journalism is independent|terms of service"
-    r"|[Ll]atest(?: updates)?: |double quotation mark"
+    r"|affiliate link|podcast app|[Mm]aximum file size|[Yy]our contact details|journalism is independent"
+    r"|terms of service|[Ll]atest(?: updates)?: |double quotation mark"
     r"|This (?:article|story) (?:was|has been|includes) (?:amended|updated|corrected|content|first|originally)"
 )
 _NAME = r"[A-Z][\w.'-]+(?: [A-Z][\w.'-]*){1,3}"

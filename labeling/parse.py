@@ -75,10 +75,14 @@ class Parse:
     def lower(self) -> list[str]:
         return list(map(str.lower, self.words))
 
+    @cached_property
+    def _has_title_case(self) -> bool:
+        return sum(word.islower() and len(word) > 4 for word in self.words[: self.body_start]) == 0
+
     def is_always_capital(self, at: int) -> bool:
         """Whether any word in this place might have a capital, so that its having one says nothing."""
         opens = at == 0 or self.sentences[at] != self.sentences[at - 1] or self.words[at - 1] in ('"', "'", ":")
-        return bool(opens or at < self.body_start)
+        return bool(opens or (at < self.body_start and self._has_title_case))
 
     def phrase(self, start: int, end: int) -> str:
         """A range of words, spaced as in the article."""

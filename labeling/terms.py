@@ -1,5 +1,6 @@
 """An article's words as arrays, with an integer id for every phrase, for counting without strings."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from zlib import crc32
@@ -14,6 +15,8 @@ from labeling.spacy_english import STOP_WORDS
 LONGEST_PHRASE = 5
 _MIX = 0x9E3779B1
 _HYPHEN, _STOP, _SYMBOL, _FIGURE = 1, 2, 4, 8
+_STOP_UNLESS_CAPITAL = frozenset(["us", "new", "latest", "recent"])
+_DEBRIS = re.compile(r'[]/@"()[<>|•]|^(?:[Tt]he|an?|and|in|of|to)[A-Z]|^[a-z]\.$')  # addresses and run-together words
 _UNITS = frozenset(["&", "m", "bn", "tn", "k", "p"])
 # spaCy's list has words that make good tags, and lacks the words of reporting.
 _STOP_WORDS = STOP_WORDS - {"top", "front", "call", "name", "show", "side", "move", "us", "amount", "part", "bottom"}
@@ -37,8 +40,8 @@ def phrase_id(phrase: str) -> int:
 def _describe(word: str) -> bytes:
     known, folded = lexicon(), fold(word)
     stem = known.stem(folded)
-    stop = (word.lower() in _STOP_WORDS and not (len(word) > 1 and word.isupper())) or word == "us"
-    symbol = not folded or word in _UNITS or word[-1] == "-" or not set(word).isdisjoint('/@"()[]<>|')
+    stop = (word.lower() in _STOP_WORDS and not (len(word) > 1 and word.isupper())) or word in _STOP_UNLESS_CAPITAL
+    symbol = not folded or word in _UNITS or word[-1] == "-" or _DEBRIS.search(word) is not None
     flags = _HYPHEN * (word == "-") + _STOP * stop + _SYMBOL * symbol + _FIGURE * (not any(map(str.isalpha, word)))
     noun = _stems_id(known.nouns.get(word, ""))
     return np.array([_stems_id(stem), flags, noun, known.noun_kinds.get(stem, 0)], np.uint32).tobytes()

@@ -141,6 +141,8 @@ def _merge_short_names(things: list[Named], parse: Parse) -> list[Named]:
         folded = fold(named.name)
         famous = lexicon().surnames.get(folded) if named.type == "PERSON" else None
         owners = [other for other in fuller.get(folded, ()) if _may_shorten(named, other)]
+        if famous and owners and _is_someone_else(named, owners, famous, parse):
+            owners = []
         if owners and (len(owners) == 1 or owners[0].type == "PERSON"):
             moves += [(span, _meant(span, owners, famous, parse)) for span in named.mentions]
             continue
@@ -175,8 +177,18 @@ def _short_forms(named: Named) -> set[str]:
 def _may_shorten(short: Named, full: Named) -> bool:
     if full.type == "PERSON":
         is_surname = fold(full.name).endswith(" " + fold(short.name)) and not short.name.isupper()
-        return short.type == "PERSON" or (is_surname and short.type not in ("PLACE", "GROUP") and not _is_known(short))
+        ever_a_person = any(span.type == "PERSON" for span in short.mentions)
+        return short.type == "PERSON" or (is_surname and (ever_a_person or not _is_known(short)))
     return short.type == "ORG" and not _is_known(short)
+
+
+def _is_someone_else(surname: Named, owners: list[Named], famous: str, parse: Parse) -> bool:
+    """Whether a bare "Trump" is the famous one in an article that gives only "Melania Trump" in full."""
+    introduced = min(owner.mentions[0].start for owner in owners)
+    return all(owner.name != famous for owner in owners) and any(
+        parse.body_start <= span.start < introduced or (span.start and parse.lower[span.start - 1] == "president")
+        for span in surname.mentions
+    )
 
 
 def _is_known(named: Named) -> bool:

@@ -15,7 +15,8 @@ from labeling.terms import Terms
 MOST_TAGS = 10
 MOST_CONSIDERED = 40
 EDITOR_WEIGHT = 0.8
-LEAST_SCORE = 0.01
+FALLBACK_WEIGHT = 0.02  # where both models are cold, as on a short text, the extractors' own weight decides
+LEAST_SCORE = 0.005
 REPEAT_PENALTY = 0.7  # for a better tag with a word more or less, or one that only ever occurs within it
 EVERYDAY_RARITY = 6  # bits: a phrase in one article of 64, such as "social media"
 PASSING_PENALTY = 0.35
@@ -38,6 +39,7 @@ class Tagger:
 def choose_tags(terms: Terms, things: list[Named], candidates: Candidates, odds: np.ndarray) -> tuple[Tag, ...]:
     editor, indexer = sigmoid(odds).T
     scores = 1 - (1 - EDITOR_WEIGHT * editor) * (1 - indexer * _usefulness(candidates.features))
+    scores = np.maximum(scores, FALLBACK_WEIGHT * candidates.features["tf-idf"]) * _is_sure(candidates.features)
     considered = np.argsort(-scores, kind="stable")[:MOST_CONSIDERED]
     rows = candidates.occurrences[np.isin(candidates.occurrences[:, 0], considered, kind="table")]
     places: dict[int, list[list[int]]] = {number: [] for number in considered.tolist()}
@@ -59,10 +61,11 @@ def choose_tags(terms: Terms, things: list[Named], candidates: Candidates, odds:
         forms = tuple(dict.fromkeys(terms.phrase(start, end) for start, end, _ in places[number]))
         found_by = tuple(each for each in ("phrases", "entities", "topics") if candidates.features[each][number] > 0)
         tags[key] = Tag(name, key, round(score, 4), found_by or ("entities" if entity >= 0 else "topics",), forms)
-        words = spelled[number]
+        words, shortens = spelled[number], entity >= 0 and things[entity].type == "PERSON"
         for other in waiting:
             others = spelled[other]
-            if words[-1] == others[-1] and entity < 0 and (set(words) <= set(others) or set(others) <= set(words)):
+            nested = set(words) <= set(others) or set(others) <= set(words)
+            if (nested and words[-1] == others[-1] and entity < 0) or (shortens and set(others) < set(words)):
                 waiting[other] *= 1 - REPEAT_PENALTY
             elif shared := len(covers[other] & covers[number]):
                 overlap = sum(not covers[number].isdisjoint(range(s, e)) for s, e, _ in places[other])
@@ -74,6 +77,16 @@ def _usefulness(features: dict[str, np.ndarray]) -> np.ndarray:
     """Tags are for moving between articles, which the indexers' keyphrases were not. So hold back an everyday phrase,
     and a passing one such as "heartbreaking reflection": used once here, and in no other article that was counted."""
     phrase, passing = ~features["is a name"], features["seen once"] & features["unknown"]
-    everyday = np.where(phrase, sigmoid(2 * (features["rarity"] - EVERYDAY_RARITY)), 1)
-    doubts = passing * (1 + features["opens with an adjective"] + 4 * features["has an unknown word"])
+    everyday = np.where(phrase, sigmoid(2 * (features["rarity"] - EVERYDAY_RARITY)).clip(0.15), 1)
+    doubts = passing * (
+        1
+        + features["opens with an adjective"]
+        + 2 * features["opens with a name"]
+        + 4 * features["has an unknown word"]
+    )
     return everyday * (1 - PASSING_PENALTY) ** (phrase * doubts)
+
+
+def _is_sure(features: dict[str, np.ndarray]) -> np.ndarray:
+    """One "elected" may give "election", which the news often says. One "continued" does not give "continuation"."""
+    return ~(features["seen once"] & (features["nounified"] == 1) & (features["rarity"] > EVERYDAY_RARITY))

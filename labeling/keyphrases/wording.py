@@ -2,7 +2,7 @@
 
 from labeling.entities.mentions import Named
 from labeling.names import fold, lexicon
-from labeling.parse import WordClass
+from labeling.parse import Parse, WordClass
 from labeling.terms import Terms
 
 LONGEST_TAG = 80  # characters
@@ -18,7 +18,7 @@ def print_name(named: Named) -> str:
     """Nothing for a bare adjective, such as "Western" or the "Turkish" of "Turkish delight"."""
     known, folded = lexicon(), fold(named.name)
     adjective = named.type == "GROUP" and (known.stem(folded) in known.demonyms or not folded.endswith("s"))
-    return "" if adjective or len(named.name) > LONGEST_TAG else named.name
+    return "" if adjective or len(named.name) > LONGEST_TAG else known.names.get(folded, named.name)
 
 
 def print_phrase(terms: Terms, places: list[list[int]]) -> str:
@@ -28,22 +28,27 @@ def print_phrase(terms: Terms, places: list[list[int]]) -> str:
     first, last = terms.at[start], terms.at[end - 1]
     if nounified:
         return known.nouns[parse.words[first]]
-    words = parse.words[first : last + 1]
-    for at, word in enumerate(words, first):
-        if word.istitle() and parse.is_always_capital(at):
-            proper = parse.classes[at] == WordClass.PROPER and known.stem(fold(word)) not in known.noun_kinds
-            if not proper and not any(
-                s <= at < e and (e - s > 1 or fold(word) in known.names or kind == "PERSON")
-                for s, e, kind in parse.spans
-            ):
-                words[at - first] = word.lower()
+    words = [_in_running_text(parse, at) for at in range(first, last + 1)]
     stems = known.stem(fold(" ".join(words))).split()
     if stems[-1] in EMPTY_NOUNS:
         return ""
     if words[-1].islower() and (words[-1] in known.singulars or words[-1] == stems[-1]):
-        words[-1] = known.plurals.get(" ".join(stems[-2:])) or known.plurals.get(stems[-1], stems[-1])
+        usual = known.plurals.get(" ".join(stems[-2:])) or known.plurals.get(stems[-1], stems[-1])
+        words[-1] = usual if len(words) == 1 or usual.endswith("s") or usual == stems[-1] else words[-1]
     gaps = parse.offsets[first + 1 : last + 1, 0] > parse.offsets[first:last, 1]
     name = "".join(" " * gap + word for gap, word in zip([False, *gaps.tolist()], words, strict=True))
     if len(words) > 1 or not name.islower():
         name = known.names.get(fold(name), name)
     return name if 1 < len(name) <= LONGEST_TAG else ""
+
+
+def _in_running_text(parse: Parse, at: int) -> str:
+    """The word without a capital that it has only for opening a sentence or standing in a headline."""
+    known, word = lexicon(), parse.words[at]
+    if not word[1:].islower() or not parse.is_always_capital(at):
+        return word
+    spans = [span for span in parse.spans if span.start <= at < span.end]
+    if any(end - start > 1 or kind == "PERSON" or fold(word) in known.names for start, end, kind in spans):
+        return word
+    proper = parse.classes[at] == WordClass.PROPER and known.stem(fold(word)) not in known.noun_kinds
+    return word if proper else word.lower()

@@ -93,6 +93,12 @@ def test_a_famous_surname_stays_with_the_person_whom_the_article_names(entities)
     assert "Keir Starmer" not in found
 
 
+def test_a_famous_surname_is_not_given_to_a_relative_who_is_named_later(entities):
+    found = entities("Mr Trump will fly to Seoul on Monday. Melania Trump will stay at home.")
+    assert found["Donald Trump"].forms == ("Trump",)
+    assert found["Melania Trump"].forms == ("Melania Trump",)
+
+
 def test_initials_mean_what_the_article_says(entities):
     found = entities("The Country Music Association (CMA) gave out its awards. The CMA thanked the fans.")
     assert list(found) == ["Country Music Association"]
