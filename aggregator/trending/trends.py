@@ -22,6 +22,7 @@ _LINKED = [int(tallies.State.LINKED)]
 class Trend:
     entity: Entity
     articles: list[int]  # those most about it first
+    core: list[int]  # those of them that explain it
     publishers: int
     usual: float  # articles in as long a time, before the period
     counts: list[int]  # articles in each 24 hours, up to the period's end
@@ -80,5 +81,7 @@ def trending(category: str = "", day: date | None = None) -> Trending:
         named = [entities[pk] for pk in (trend.entity, *trend.with_it) if pk in entities]
         if named and not is_adjective(named[0].name, named[0].type):
             with_it = [entity for entity in named[1:] if not is_adjective(entity.name, entity.type)]
-            trends.append(Trend(named[0], trend.articles, trend.publishers, trend.usual, trend.daily, with_it, days))
+            trends.append(
+                Trend(named[0], trend.articles, trend.core, trend.publishers, trend.usual, trend.daily, with_it, days)
+            )
     return Trending(day, day == last_day, max(round(span / 3600), 1), trends[:SHOWN])

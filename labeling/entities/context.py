@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from labeling.entities.located import Reading, is_adjective, mentions
+from labeling.entities.located import Reading, is_adjective, mentions, words_in
 from labeling.linking import models as linking
 from labeling.linking.briefing.passages import quotable
 from labeling.linking.terms import Frequencies, term_list
@@ -88,10 +88,13 @@ class Context:
         return named.T @ named
 
     def personalized_pagerank(self) -> np.ndarray:
-        """Edges join entities that share an article and weigh their similarity. The walk restarts by salience."""
-        edges = (self.together > 0) * (self.embeddings @ self.embeddings.T).clip(0)
+        """Edges join entities that share articles, and weigh their similarity and their salience in those.
+
+        The walk restarts by salience, cubed so that the many minor names of an article do not outweigh its main one.
+        """
+        edges = (self.salience.T @ self.salience) * (self.embeddings @ self.embeddings.T).clip(0)
         np.fill_diagonal(edges, 0)
-        return pagerank(edges, self.salience.sum(axis=0) ** 3 + 1e-9)
+        return pagerank(edges, self.salience.max(axis=0) ** 3 + 1e-9)
 
     def features(self, frequencies: Frequencies) -> Features:
         """Each is named after its group in the paper."""
@@ -101,7 +104,7 @@ class Context:
         of_subject = self.salience[:, 0] / self.salience[:, 0].sum().clip(1e-6)
         gaps = np.abs(self.place[:, None] - self.place) + 1e3 * (self.article[:, None] != self.article)
         nearness = 1 / (1 + gaps[:, said[:, 0]].min(axis=1, initial=1e3))  # to a sentence that names the subject
-        words = [set(entity.key.split()) for entity in self.entities]
+        words = [words_in(entity.key) for entity in self.entities]
         terms = [term_list(entity.name) or [0] for entity in self.entities]
         idfs, firsts = frequencies.idf(np.concatenate(terms).astype(np.uint32)), np.cumsum([0, *map(len, terms)])[:-1]
         types = np.array([TYPES.get(entity.type, len(TYPES)) for entity in self.entities])

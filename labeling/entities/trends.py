@@ -15,10 +15,10 @@ FEWEST_ARTICLES = 2  # of one story; or else one more, as two that share a name 
 LEAST_RISE = 2  # times its usual share of the news
 LEAST_SCORE = 1.2
 FULL_PAST = 200  # articles; with fewer, no rise could be so certain, and a lower score will do
-SCATTERED = 1.4  # times that score, when no two of the articles are on one story
+SCATTERED = 1.4  # times that score, when most of the articles are alone in their stories
 NOISE = 0.5  # added to the variance, so that two articles after none do not look like a revolution
 SAY = 6  # a publisher's extra articles count for at most 1 plus this times the square of its usual share of the site
-SAME_NEWS = 0.7  # a name that has this share of its articles in a stronger trend is part of that one
+SAME_NEWS = 0.6  # a name that has this share of its articles in a stronger trend is part of that one
 MOST_TRENDS, MOST_CONSIDERED = 15, 100
 
 # Articles of one feed are compared with each other. A feed belongs to one publisher.
@@ -64,6 +64,7 @@ class Tally(NamedTuple):
 class Trend:
     entity: int
     articles: list[int]  # of the period, those most about it first
+    core: list[int]  # the first of them, without any that stand apart from its stories
     publishers: int
     usual: float  # articles in as long a time, before the period
     daily: list[int]  # articles in each 24 hours that the site has, up to the period's end
@@ -98,7 +99,9 @@ def find_trends(tally: Tally, end: float, span: float) -> list[Trend]:
     trends: list[Trend] = []
     for entity in sorted(filter(strength.get, rising), key=strength.__getitem__, reverse=True):
         own = coverage[entity]
-        articles = own["id"][np.lexsort((-own["time"], -own["salience"]))].tolist()
+        accompanied = _in_company(own)
+        articles = own["id"][np.lexsort((-own["time"], -own["salience"], ~accompanied))].tolist()
+        core = articles[: accompanied.sum()] if accompanied.mean() > 1 / 4 else articles
         if whole := next((t for t in trends if len(set(articles) & set(t.articles)) >= SAME_NEWS * len(own)), None):
             whole.with_it.append(entity)
         elif len(trends) < MOST_TRENDS:
@@ -106,8 +109,14 @@ def find_trends(tally: Tally, end: float, span: float) -> list[Trend]:
             ages = np.ceil((end - np.append(own["time"], before)) / DAY).astype(int) - 1
             daily = np.bincount(ages, minlength=past_days + int(np.ceil(span / DAY)))[::-1].tolist()
             usual = len(before) * span / DAY / past_days
-            trends.append(Trend(entity, articles, len(set(own["publisher"])), usual, daily))
+            trends.append(Trend(entity, articles, core, len(set(own["publisher"])), usual, daily))
     return trends
+
+
+def _in_company(coverage: np.ndarray) -> np.ndarray:
+    """Whether each article shares its story with another of them."""
+    _, stories, sizes = np.unique(coverage["story"], return_inverse=True, return_counts=True)
+    return sizes[stories] > 1
 
 
 def _strength(score: float, coverage: np.ndarray, end: float, span: float) -> float:
@@ -115,10 +124,9 @@ def _strength(score: float, coverage: np.ndarray, end: float, span: float) -> fl
 
     `score` is in multiples of the least that a trend needs.
     """
-    stories = np.unique(coverage["story"], return_counts=True)[1]
-    together = stories[stories > 1].sum() / len(coverage)
+    together = _in_company(coverage).mean()
     is_over = coverage["time"].max() < end - max(span / 2, DAY)
-    is_chance = not together and (len(coverage) == FEWEST_ARTICLES or score < SCATTERED)
+    is_chance = together <= 1 / 2 and (len(coverage) == FEWEST_ARTICLES or score < SCATTERED)
     return 0 if is_over or is_chance else float(score * np.sqrt(coverage["salience"].mean()) * (1 + together / 2))
 
 

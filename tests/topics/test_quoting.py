@@ -10,7 +10,7 @@ from labeling.linking.briefing.passages import passages_of
 from labeling.results import Entity
 
 REPORT = (
-    "The council voted on Monday to close the old bridge over the river for two years, after engineers found that the "
+    "Town councillors voted on Monday to close the old bridge over the river for two years, after engineers found that the "
     "steel in three of its five arches had rusted almost through."
 )
 

@@ -19,9 +19,9 @@ def reading(vector, **saliences):
 
 def test_personalized_pagerank_is_the_walk_that_its_graph_defines():
     readings = [reading([1, 0], Ann=1, Bob=0.5), reading([0, 1], Ann=1, Cy=1)]
-    # Ann's embedding is half way between Bob's and Cy's, so she leads to each equally, and they lead back to her.
-    steps = np.array([[0, 0.5, 0.5], [1, 0, 0], [1, 0, 0]])
-    restart = np.array([2, 0.5, 1]) ** 3
+    # Ann's embedding is half way between Bob's and Cy's, so salience alone decides which she leads to.
+    steps = np.array([[0, 1 / 3, 2 / 3], [1, 0, 0], [1, 0, 0]])
+    restart = np.array([1, 0.5, 1]) ** 3
     expected = np.linalg.solve(np.eye(3) - 0.85 * steps.T, 0.15 * restart / restart.sum())
     assert Context(readings[0].entities[0], readings).personalized_pagerank() == pytest.approx(expected, abs=0.01)
 

@@ -79,7 +79,7 @@ class BriefingOut(Schema):
 def list_trends(request: HttpRequest, category: str = "", day: str = "") -> dict[str, Any]:
     """The strongest trends, counted back from the newest article or from the end of `day` (such as 2026-03-28)."""
     found = trending(*chosen(category, day))
-    related, quoting = related_to({trend.entity: trend.articles for trend in found.trends}), is_insider(request)
+    related, quoting = related_to({trend.entity: trend.core for trend in found.trends}), is_insider(request)
     items = [
         {name: getattr(trend, name) for name in TrendOut.model_fields if name != "context"}
         | {

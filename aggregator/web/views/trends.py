@@ -37,8 +37,8 @@ def trends(request: HttpRequest) -> HttpResponse:
     except UnknownFilter as error:
         return refuse(request, 404, "There is no such list", str(error))
     found = trending(category, day)
-    related = related_to({trend.entity: trend.articles for trend in found.trends})
-    shown = [pk for trend in found.trends for pk in trend.articles[:ARTICLES_SHOWN]]
+    related = related_to({trend.entity: trend.core for trend in found.trends})
+    shown = [pk for trend in found.trends for pk in trend.core[:ARTICLES_SHOWN]]
     articles = Article.objects.select_related("publisher").in_bulk(shown)
     context: dict[str, Any] = {
         "found": found,
@@ -47,7 +47,7 @@ def trends(request: HttpRequest) -> HttpResponse:
             (
                 trend,
                 by_sentence(related[trend.entity][:RELATED_SHOWN])[:SENTENCES_SHOWN],
-                list(filter(None, map(articles.get, trend.articles[:ARTICLES_SHOWN]))),
+                list(filter(None, map(articles.get, trend.core[:ARTICLES_SHOWN]))),
             )
             for trend in found.trends
         ],

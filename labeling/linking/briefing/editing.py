@@ -5,23 +5,24 @@ from itertools import compress
 
 import numpy as np
 
-from labeling.entities.located import mentions
-from labeling.entities.trends import DAY, MAIN_ENTITIES
+from labeling.entities.located import mentions, words_in
 from labeling.linking.briefing.answer import KeyEntity, Passage, Section
-from labeling.linking.briefing.features import fit
+from labeling.linking.briefing.features import fit_in_meaning
 from labeling.linking.briefing.outline import path_of
 from labeling.linking.briefing.passages import quotable, stands_alone
 from labeling.linking.briefing.ranking import Evidence, Ranked
+from labeling.linking.profile import DAY
 from labeling.linking.terms import terms_of
 from labeling.names import fold, key_of, lexicon
 
 PASSAGES, ENTITIES = 3, 3  # in a section
 CONSIDERED = 30  # passages, for a section
 LEAST_CHANCE, LEAST_COVERAGE = 0.5, 0.6  # that an article is on the topic, and of the topic's words
-LEAST_FIT, LEAST_FIT_UNNAMED = 0.3, 0.35  # to a heading, for a passage with and without one of its words
+LEAST_FIT, LEAST_FIT_UNNAMED = 0.2, 0.35  # in meaning, to a heading, for a passage with and without one of its words
 REPEAT = 0.55  # a passage that shares this much of its words' weight with another says the same
 FRESH = 14 * DAY
-WIDELY_NAMED = 3  # articles; with fewer, a key entity must be a main one of some article
+# A key entity's standing: so many points from each article on the topic, by its place there. Others get one.
+POINTS, LEAST_STANDING = {0: 3, 1: 2, 2: 2, 3: 2, 4: 2}, 3
 # These ask for no aspect of the topic, so they get the openings of its main reports.
 OVERVIEWS = frozenset(["overview", "summary", "introduction", "latest", "what happened", "the story so far"])
 
@@ -40,10 +41,10 @@ class Editor:
         self._standing: Counter[str] = Counter()
         for reading in compress(self.material.readings, on_topic):
             for place, entity in enumerate(reading.entities):
-                self._standing[entity.key] += WIDELY_NAMED if place < MAIN_ENTITIES else 1
+                self._standing[entity.key] += POINTS.get(place, 1)
         self._said: list[tuple[set[int], float]] = []
         headings = (path_of(heading)[-1] for heading in evidence.outline.sections)
-        self._named = [set(key_of(name).split()) for name in (evidence.outline.topic, *headings)]
+        self._named = [words_in(key_of(name)) for name in (evidence.outline.topic, *headings)]
 
     def sections(self, rankings: list[Ranked]) -> list[Section]:
         """Sections take turns, so that an early one cannot use up what a later one needs."""
@@ -70,13 +71,17 @@ class Editor:
             worth, suits = self.evidence.topic.closeness[self.material.article] + self.freshness / 4, place == 0
         else:
             worth = ranked.scores / ranked.scores.std().clip(1e-6) + self.freshness + 0.3 / (1 + place)
-            suits = fit(ranked.features) >= np.where(ranked.features["heading's words"], LEAST_FIT, LEAST_FIT_UNNAMED)
+            suits = fit_in_meaning(ranked.features) >= np.where(
+                ranked.features["heading's words"], LEAST_FIT, LEAST_FIT_UNNAMED
+            )
         rows = np.argsort(-worth, kind="stable")
         return rows[(suits & self.on_topic)[rows]][:CONSIDERED]
 
     def _reads_alone(self, row: int, text: str = "") -> bool:
         """Not if it leans on what came before, as "Mr Picard said" does on the sentence that introduced him."""
         text = text or self.material.texts[row]
+        if self.material.reading_of(row).text.startswith(text):
+            return True
         for entity in self.material.reading_of(row).entities:
             surname = entity.name.rpartition(" ")[2]
             is_stranger = entity.type == "PERSON" and lexicon().surnames.get(fold(surname)) != entity.name
@@ -101,11 +106,11 @@ class Editor:
             best = np.argsort([-self._standing[entity.key] for entity in self.material.entities], kind="stable")
         for number in best[:CONSIDERED] if section.passages else ():
             entity = self.material.entities[number]
-            words = set(entity.key.split())
+            words = words_in(entity.key)
             if len(section.entities) == ENTITIES:
                 return
             is_new = not any(words <= named or (len(named) > 1 and named <= words) for named in self._named)
-            matters = self._standing[entity.key] >= WIDELY_NAMED
+            matters = self._standing[entity.key] >= LEAST_STANDING
             if is_new and matters and (support := self._support(number, section, rows)):
                 self._named.append(words)
                 section.entities.append(KeyEntity(entity, support))

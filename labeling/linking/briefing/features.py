@@ -107,12 +107,12 @@ def describe_passages(material: Material, topic: Topic, headings: list[Heading],
             }
         )
     # A passage that suits another section better is the less likely to belong in this one.
-    fits = np.exp(np.array(list(map(fit, sections))) / RIVALRY)
+    fits = np.exp(np.array([each["heading's words"] / 2 + fit_in_meaning(each) for each in sections]) / RIVALRY)
     for features, share in zip(sections, fits / fits.sum(axis=0), strict=True):
         features["share among sections"] = np.log(share + 0.001)
     return sections
 
 
-def fit(features: Features) -> np.ndarray:
+def fit_in_meaning(features: Features) -> np.ndarray:
     """How well each passage suits the heading, whatever its topic. A passage at random has 0."""
-    return features["heading's words"] / 2 + features["heading's meaning"] + features["path's meaning"]
+    return features["heading's meaning"] + features["path's meaning"]

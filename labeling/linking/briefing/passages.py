@@ -18,10 +18,11 @@ _FURTHER_BREAK = re.compile(
     r"(?<=[.!?\"”’])(?:(?<=[a-z]{2}[.!?][\"”’])\s*(?=[A-Z“])|(?<=[a-z]{3}[.!?])(?=[A-Z][a-z]|“)"
     r"|(?<=(?:[a-z][\"”’]|[A-Z]{2}|\d\d)\.)\s*(?=[A-Z][a-z]|“))"
 )
-_SIGNPOST = re.compile(r"[Ll]atest(?: updates)?: |podcast app")
+_SIGNPOST = re.compile(r"[Ll]atest(?: updates)?(?::| -) |podcast app")
 _LEANS_BACK = re.compile(
     r"[\"“‘'a-z]|(?:He|She|They|It|His|Her|Their|Its|This|That|These|Those|Such|But|And|However|Instead|Yet|So|Another"
-    r"|Meanwhile|Also|Both|Other|Others|The (?:comments|move|remarks|latter))\b"
+    r"|Meanwhile|Also|Both|Other|Others|I|We|If that|In (?:his|her|their)|The following"
+    r"|The [a-z-]+ (?:was|were|is|are|has|have|had|will|would|said|comes?|came|also|follows|[a-z]+ed))\b"
 )
 
 

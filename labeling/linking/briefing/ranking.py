@@ -17,7 +17,9 @@ from labeling.linking.briefing.outline import Outline
 from labeling.linking.briefing.pool import sections_pool, topic_pool
 from labeling.linking.briefing.subtopics import propose_sections
 from labeling.linking.index import ArticleIndex
+from labeling.linking.terms import term_list
 from labeling.model_files import ModelFiles
+from labeling.names import fold, lexicon
 
 PASSAGE_RANKER, ENTITY_RANKER = "briefing-passages.npz", "briefing-entities.npz"
 MOST_ENCODED = 48  # passages; the sentence model is most of a briefing's cost
@@ -58,6 +60,8 @@ class Evidence:
 
         `read` gives the articles that may be quoted. Each passage is taken to mean what its article does.
         """
+        if not term_list(outline.topic):  # "WHO" is a stop word
+            outline = replace(outline, topic=lexicon().names.get(fold(outline.topic), outline.topic))
         pooled = topic_pool(outline.topic, index)
         if not (readings := read(pooled)):
             return None

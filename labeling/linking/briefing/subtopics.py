@@ -1,5 +1,7 @@
 """Proposes sections for a topic from the tags of its articles."""
 
+import math
+
 import numpy as np
 
 from labeling.linking.briefing.features import Topic
@@ -9,6 +11,7 @@ from labeling.names import key_of
 
 OVERVIEW = "Overview"
 MOST_PROPOSED = 5
+ARTICLES_FOR_A_SECTION = 2.5
 FEWEST_ARTICLES = 1.5  # each counting by its chance of being on the topic
 COMMON = 0.6  # a tag on more of the topic's articles than this is the topic by another name
 ALREADY_COVERED = 0.25  # what an article still counts for once a section has it
@@ -38,7 +41,8 @@ def propose_sections(name: str, material: Material, topic: Topic) -> tuple[str, 
         if not np.isin(own, topic.terms).any()
     }
     sections = [OVERVIEW]
-    while worth and len(sections) <= MOST_PROPOSED:
+    wanted = min(MOST_PROPOSED, math.ceil(weights.sum() / ARTICLES_FOR_A_SECTION))
+    while worth and len(sections) <= wanted:
         best = max(worth, key=lambda key: worth[key] * weights[holders[key]].sum())
         sections.append(spelled[best][0].upper() + spelled[best][1:] if spelled[best].islower() else spelled[best])
         weights[holders[best]] *= ALREADY_COVERED
