@@ -13,8 +13,8 @@ SEED = 1
 OVERDRAWN = 6
 BOOSTING = {
     "objective": "binary",  # it ranks as well as LambdaRank here, and its scores are chances
-    "num_iterations": 400,
-    "learning_rate": 0.05,
+    "num_iterations": 700,
+    "learning_rate": 0.03,
     "max_depth": 5,
     "num_leaves": 20,
     "min_data_in_leaf": 100,
@@ -80,7 +80,7 @@ def network(examples: Sequence[Example], names: Sequence[str]) -> Network:
         return torch.nn.functional.binary_cross_entropy_with_logits(odds[:, 0] + np.log(OVERDRAWN), wanted[rows])
 
     scorer = fit_scorer(
-        softened(table), loss, width=48, steps=3_000, draws=draws / draws.sum(), dropout=0.2, networks=3
+        softened(table), loss, width=48, steps=3_000, draws=draws / draws.sum(), dropout=0.2, networks=4
     )
     lowest, highest = np.quantile(table, [0.0005, 0.9995], axis=0).astype(np.float32)
     return Network(**vars(scorer), lowest=lowest, highest=highest)
