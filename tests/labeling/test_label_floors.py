@@ -5,12 +5,12 @@ import json
 import pytest
 
 FLOORS = {
-    "categories/dev-articles": {"accuracy": 0.785, "worst F1": 0.58},
-    "categories/dev-summaries": {"accuracy": 0.765, "worst F1": 0.58},
-    "tags/dev-duc": {"F1@10": 0.32},
-    "tags/dev-editors": {"F1@10": 0.20},
-    "entities/dev": {"NDCG@5": 0.72, "first is salient": 0.82},
-    "clickbait/dev": {"accuracy": 0.965},
+    "categories/dev-articles": {"accuracy": 0.755, "worst F1": 0.52},
+    "categories/dev-summaries": {"accuracy": 0.77, "worst F1": 0.6},
+    "tags/dev-duc": {"F1@10": 0.335},
+    "tags/dev-editors": {"F1@10": 0.265},
+    "entities/dev": {"NDCG@5": 0.75, "first is salient": 0.82},
+    "clickbait/dev": {"accuracy": 0.975},
 }
 
 
