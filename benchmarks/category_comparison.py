@@ -66,9 +66,9 @@ def main(data: Path, work: Path) -> None:
 
     shipped = Classifier(corpus.files)
     members = [member_scores(corpus, shipped, source.rows) for source in dev]
-    show("Shipped blend", [shipped.blend(each) for each in members])
+    show("Shipped blend", [shipped.blend(*each) for each in members])
     for number, member in enumerate(MEMBERS):
-        show(f"Shipped {member} alone", [each[:, number] for each in members])
+        show(f"Shipped {member} alone", [scores[:, number] for scores, _ in members])
 
     plain, plain_dev = list(map(untyped, sources)), list(map(untyped, dev))
     ulmfit("Entity-UNK ULMFiT", sources, dev)

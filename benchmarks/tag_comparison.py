@@ -77,11 +77,11 @@ def main(data: Path, work: Path) -> None:
         for title, left_out in comparisons.items():
             kept = np.array([not left_out(name) for name in described[0][0][1]])
             judges = []
-            for (features, *rest), settings in zip(
+            for (features, answers, weights), settings in zip(
                 examples, [tags.EDITOR_SETTINGS, tags.INDEXER_SETTINGS], strict=True
             ):
                 columns = np.flatnonzero(kept[: features.shape[1]])
-                judges.append((columns, tags.fit_judge(features[:, columns], *rest, **settings)))
+                judges.append((columns, tags.fit_judge((features[:, columns], answers, weights), settings)))
             lists: list[list[list[str]]] = [[] for _ in dev]
             for found, each in zip(lists, described, strict=True):
                 for r, own in each:

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 
+from labeling.categories.blend import Blend, fullness
 from labeling.categories.tokens import Vocabulary, headline_twice, story_words
 from labeling.model_files import CATEGORY_SETTINGS, MEANING, ULMFIT, WORD_PAIRS, ModelFiles
 from labeling.ngrams import NgramModel
@@ -18,7 +19,7 @@ class Classifier:
     def __init__(self, files: ModelFiles) -> None:
         settings = json.loads((files / CATEGORY_SETTINGS).read_text("utf-8"))
         self.vocabulary = Vocabulary(settings["tokens"])
-        self._weights, self._biases = np.array(settings["blend"]), np.array(settings["biases"])
+        self.blend = Blend(**settings["blend"])
         self._network = open_model(files / ULMFIT)
         self._ngrams = NgramModel.load(files / WORD_PAIRS)
         self._meaning = Scorer.load(files / MEANING)
@@ -29,8 +30,5 @@ class Classifier:
         [network] = self._network.run(None, {"tokens": self.vocabulary.encode(words, stand_ins)[None]})
         return np.stack([network[0], self._ngrams(headline_twice(words)), self._meaning(vector)])
 
-    def blend(self, member_scores: np.ndarray) -> np.ndarray:
-        return self._weights @ member_scores + self._biases
-
     def probabilities(self, terms: Terms, vector: np.ndarray) -> np.ndarray:
-        return softmax(self.blend(self.member_scores(terms, vector)))
+        return softmax(self.blend(self.member_scores(terms, vector), fullness(terms)))

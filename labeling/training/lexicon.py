@@ -185,10 +185,11 @@ def _nouns(usage: Usage, wordnet: WordNet, nouns: Counter[str]) -> dict[str, str
 def _countries(rows: list[Row], usage: Usage, wordnet: WordNet) -> tuple[dict[str, str], dict[str, str]]:
     """Each country by each of its names, and each place by its people's name."""
     written = {fold(name) for (name, kind), count in usage.names.items() if kind == "PLACE" and count >= 3}
-    countries, demonyms = {}, {}
+    countries: dict[str, str] = {}
+    demonyms: dict[str, str] = {}
     # Where a territory shares its people's name with a country, the one that the news names most comes last and wins.
     for row in sorted(rows, key=lambda row: usage.names[row["name"], "PLACE"]):
-        name = COUNTRY_NAMES.get(row["name"], row["name"])
+        name: str = COUNTRY_NAMES.get(row["name"]) or row["name"]
         others = [a for a in row["alt_spellings"] if a in COUNTRY_INITIALS or (not a.isupper() and fold(a) in written)]
         others += [alias for alias, country in COUNTRY_ALIASES.items() if country in (name, row["name"])]
         countries |= {fold(a).removeprefix("the "): name for a in [name, row["name"], row["official"], *others]}
@@ -213,7 +214,9 @@ def _usual_names(usage: Usage, editors: Counter[str], singulars: dict[str, str])
     articles = Counter({folded: counts.total() for folded, counts in spellings.items()})
     names = {folded: counts.most_common(1)[0][0] for folded, counts in spellings.items() if articles[folded] >= 8}
     # "Trump Administration" is a phrase that a few publishers capitalise.
-    names = {f: name for f, name in names.items() if " " not in f or usage.pairs[*f.split(" ", 1)] < 4 * articles[f]}
+    names = {
+        f: name for f, name in names.items() if " " not in f or usage.pairs[f.partition(" ")[::2]] < 4 * articles[f]
+    }
     # "Zelensky" and "Zelenskyy": one person, transliterated in two ways.
     people = [
         folded for folded, _ in articles.most_common(len(names)) if usage.names[names.get(folded, ""), "PERSON"] >= 8

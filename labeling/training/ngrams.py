@@ -33,7 +33,7 @@ def fit_ngrams(
     learner.fit(normalize(matrix), answers, sample_weight=weights)
     scale = np.abs(learner.coef_).max() / 127
     rounded = np.ascontiguousarray(np.round(learner.coef_.T / scale).astype(np.int8))
-    return NgramModel(ids, rarity, rounded, np.float32(scale)[None], learner.intercept_.astype(np.float32))
+    return NgramModel(ids, rarity, rounded, np.array([scale], np.float32), learner.intercept_.astype(np.float32))
 
 
 def train_clickbait(rows: list[Row], folder: Path) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -29,6 +30,7 @@ from labeling.training.scorers import fit_scorer
 PERIODS = 6  # each period's articles are described by the habits of the other periods, as a new article would be
 DULL_SHARE = 0.08  # of the candidates that no editor ever chose, which are kept for training
 SVM_SHARPNESS = 4
+Examples = tuple[np.ndarray, np.ndarray, np.ndarray]  # features, answers and weights
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,8 +109,8 @@ def learn_habits(articles: list[Tagged]) -> EditorsHabits:
     return EditorsHabits(ids, offered, picked, subjects.round().astype(np.int8), centre)
 
 
-def editor_examples(articles: list[Tagged]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Features, answers, and the weights that make up for the dull candidates left out."""
+def editor_examples(articles: list[Tagged]) -> Examples:
+    """The weights make up for the dull candidates that are left out."""
     chance, parts = np.random.default_rng(0), []
     for period in np.array_split(np.arange(len(articles)), PERIODS):
         habits = learn_habits(articles[: period[0]] + articles[period[-1] + 1 :])
@@ -122,16 +124,17 @@ def editor_examples(articles: list[Tagged]) -> tuple[np.ndarray, np.ndarray, np.
     return features.astype(np.float32), answers, weights
 
 
-def fit_judge(features: np.ndarray, answers: np.ndarray, weights: np.ndarray, **settings: float) -> Scorer:
+def fit_judge(examples: Examples, settings: dict[str, Any]) -> Scorer:
+    features, answers, weights = examples
     right, weight = torch.tensor(answers, dtype=torch.float32), torch.tensor(weights, dtype=torch.float32)
 
     def loss(odds: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
         return functional.binary_cross_entropy_with_logits(odds[:, 0], right[rows], weight[rows])
 
-    return fit_scorer(features, loss, **settings)  # type: ignore[arg-type]
+    return fit_scorer(features, loss, **settings)
 
 
-def indexer_examples(corpus: Corpus, by_category: bool = True) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def indexer_examples(corpus: Corpus, by_category: bool = True) -> Examples:
     rows = corpus.rows("tags/train-duc")
     found = [reading.candidates for reading in readings(corpus, rows, by_category)]
     answers = np.concatenate([chosen(each, row["keyphrases"]) for each, row in zip(found, rows, strict=True)])
@@ -145,5 +148,5 @@ INDEXER_SETTINGS = {"width": 24, "steps": 500, "decay": 1.0, "dropout": 0.3, "ne
 def train_tags(corpus: Corpus) -> None:
     folder, articles = corpus.files.folder, tagged_by_editors(corpus)
     learn_habits(articles).save(folder / HABITS)
-    fit_judge(*editor_examples(articles), **EDITOR_SETTINGS).save(folder / AS_EDITOR)
-    fit_judge(*indexer_examples(corpus), **INDEXER_SETTINGS).save(folder / AS_INDEXER)
+    fit_judge(editor_examples(articles), EDITOR_SETTINGS).save(folder / AS_EDITOR)
+    fit_judge(indexer_examples(corpus), INDEXER_SETTINGS).save(folder / AS_INDEXER)

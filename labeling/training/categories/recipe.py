@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.svm import LinearSVC
 
+from labeling.categories.blend import Blend, fullness
 from labeling.categories.classifier import MEMBERS, Classifier
 from labeling.categories.tokens import Vocabulary, headline_twice
 from labeling.model_files import CATEGORY_SETTINGS, MEANING, ULMFIT, WORD_PAIRS, ModelFiles
@@ -35,7 +36,7 @@ SHARES = {
     "unmapped-sky": 0.02,
     "unmapped-us-outlets": 0.02,
 }
-BIAS_STIFFNESS = 4  # keeps a few held-out rows from moving a category far
+STIFFNESS = 4  # keeps a few held-out rows from moving a category far
 MOST_PASSES, LEAST_STEPS = 8, 100  # shorten the recipe for a small file
 MOST_VECTORS_A_CATEGORY = 6000  # from one source; a sentence vector is the dearest thing to compute
 
@@ -118,23 +119,27 @@ def train_meaning(corpus: Corpus, sources: list[Source], seed: int) -> Scorer:
     )
 
 
-def member_scores(corpus: Corpus, classifier: Classifier, rows: list[Row]) -> np.ndarray:
-    pairs = zip(corpus.parses(rows), corpus.vectors(rows), strict=True)
-    return np.array([classifier.member_scores(Terms.of(parse), vector) for parse, vector in pairs])
+def member_scores(corpus: Corpus, classifier: Classifier, rows: list[Row]) -> tuple[np.ndarray, np.ndarray]:
+    """What a blend takes: each row's scores, and its fullness."""
+    pairs = zip(map(Terms.of, corpus.parses(rows)), corpus.vectors(rows), strict=True)
+    scores, lengths = zip(*((classifier.member_scores(terms, v), fullness(terms)) for terms, v in pairs), strict=True)
+    return np.array(scores), np.array(lengths)
 
 
-def fit_blend(scores: np.ndarray, answers: np.ndarray) -> tuple[list[float], list[float]]:
-    """The members' weights and categories' biases that make the held-out answers likeliest, which also calibrates."""
+def fit_blend(scores: np.ndarray, lengths: np.ndarray, answers: np.ndarray) -> Blend:
+    """The blend that makes the held-out answers likeliest, which also calibrates it."""
     members = len(MEMBERS)
-    start = np.array([0.5] * members + [0.0] * len(CATEGORIES))
-    stiffness = np.array([1] * members + [BIAS_STIFFNESS] * len(CATEGORIES))
+    start = np.array([0.5] * members + [0.0] * (len(CATEGORIES) + 1))
+    stiffness = np.array([1] * members + [STIFFNESS] * (len(CATEGORIES) + 1))
+
+    def blend(values: list[float]) -> Blend:
+        return Blend(values[:members], values[members:-1], values[-1])
 
     def surprise(values: np.ndarray) -> float:
-        chances = log_softmax(values[:members] @ scores + values[members:], axis=1)
+        chances = log_softmax(blend(values.tolist())(scores, lengths), axis=1)
         return (stiffness @ (values - start) ** 2 - chances[np.arange(len(answers)), answers].sum()) / len(answers)
 
-    best = minimize(surprise, start).x.round(3).tolist()
-    return best[:members], best[members:]
+    return blend(minimize(surprise, start).x.round(3).tolist())
 
 
 def train_classifier(
@@ -145,10 +150,10 @@ def train_classifier(
     kept(work / "svm", lambda: train_svm(sources)).save(folder / WORD_PAIRS)
     train_meaning(corpus, sources, recipe.seed).save(folder / MEANING)
 
-    def save_settings(blend: list[float], biases: list[float]) -> None:
-        settings = {"blend": blend, "biases": biases, "tokens": vocabulary.tokens}
+    def save_settings(blend: Blend) -> None:
+        settings = {"blend": blend._asdict(), "tokens": vocabulary.tokens}
         (folder / CATEGORY_SETTINGS).write_text(json.dumps(settings, separators=(",", ":")))
 
-    save_settings([1] * len(MEMBERS), [0] * len(CATEGORIES))
+    save_settings(Blend([1] * len(MEMBERS), [0] * len(CATEGORIES), 0))
     answers = np.array([CATEGORIES.index(row["category"]) for row in held_out])
-    save_settings(*fit_blend(member_scores(corpus, Classifier(ModelFiles(folder)), held_out), answers))
+    save_settings(fit_blend(*member_scores(corpus, Classifier(ModelFiles(folder)), held_out), answers))
