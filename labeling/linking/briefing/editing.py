@@ -19,6 +19,7 @@ PASSAGES, ENTITIES = 3, 3  # in a section
 CONSIDERED = 30  # passages, for a section
 LEAST_CHANCE, LEAST_COVERAGE = 0.5, 0.6  # that an article is on the topic, and of the topic's words
 LEAST_FIT, LEAST_FIT_UNNAMED = 0.2, 0.35  # in meaning, to a heading, for a passage with and without one of its words
+MOST_WORDS = 0.3  # a passage with each of a heading's words once has 0.5
 REPEAT = 0.55  # a passage that shares this much of its words' weight with another says the same
 FRESH = 14 * DAY
 # A key entity's standing: so many points from each article on the topic, by its place there. Others get one.
@@ -32,7 +33,9 @@ def _is_overview(heading: str) -> bool:
 
 
 class Editor:
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: Evidence, proposed: bool) -> None:
+        """A heading that we `proposed` is our own claim about its passages, so they must have most of its words."""
+        self.least_words = MOST_WORDS if proposed else 0
         self.evidence, self.material, topic = evidence, evidence.material, evidence.topic
         on_topic = (topic.chance >= LEAST_CHANCE) & (topic.coverage >= LEAST_COVERAGE)
         self.on_topic = on_topic[self.material.article]
@@ -71,9 +74,9 @@ class Editor:
             worth, suits = self.evidence.topic.closeness[self.material.article] + self.freshness / 4, place == 0
         else:
             worth = ranked.scores / ranked.scores.std().clip(1e-6) + self.freshness + 0.3 / (1 + place)
-            suits = fit_in_meaning(ranked.features) >= np.where(
-                ranked.features["heading's words"], LEAST_FIT, LEAST_FIT_UNNAMED
-            )
+            words = ranked.features["heading's words"]
+            least_fit = np.where(words, LEAST_FIT, LEAST_FIT_UNNAMED)
+            suits = (words >= self.least_words) & (fit_in_meaning(ranked.features) >= least_fit)
         rows = np.argsort(-worth, kind="stable")
         return rows[(suits & self.on_topic)[rows]][:CONSIDERED]
 

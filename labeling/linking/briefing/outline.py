@@ -31,7 +31,7 @@ class Outline:
 
     @classmethod
     def read(cls, fields: Mapping[str, Any]) -> Self:
-        """From a row of a file. A spreadsheet's cell holds the sections one to a line."""
+        """From a row of a file. The sections may also be one text, with a heading on each line."""
         topic, sections = fields.get("topic") or "", fields.get("sections") or []
         if not isinstance(topic, str | int):
             raise OutlineError('"topic" must be text.')
