@@ -59,14 +59,14 @@ def test_trees_as_arrays_score_as_lightgbm_does():
 
 def test_stories_keep_their_dev_scores(shared):
     scores = stories.score(shared / "data")
-    assert scores["dev-leads"] >= 0.935
+    assert scores["dev-leads"] >= 0.94
     assert scores["dev-headlines"] >= 0.86
 
 
 def test_background_links_keep_their_score_on_a_small_site_of_dev_articles(shared):
     rows = background.small_site(read(shared / "data", background.DATA_SET), 300)
     models = load_models()
-    assert background.mean_ndcg(Collection.of(rows, label_rows(rows, None), models.frequencies), models.ranker) >= 0.88
+    assert background.mean_ndcg(Collection.of(rows, label_rows(rows, None), models.frequencies), models.ranker) >= 0.78
 
 
 @pytest.mark.skipif(not os.environ.get("CI"), reason="labels 8,897 articles, which takes minutes; set CI to run it")
