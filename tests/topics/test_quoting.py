@@ -10,8 +10,8 @@ from labeling.linking.briefing.passages import passages_of
 from labeling.results import Entity
 
 REPORT = (
-    "Town councillors voted on Monday to close the old bridge over the river for two years, after engineers found that the "
-    "steel in three of its five arches had rusted almost through."
+    "Town councillors voted on Monday to close the old bridge over the river for two years, after engineers "
+    "found that the steel in three of its five arches had rusted almost through."
 )
 
 
