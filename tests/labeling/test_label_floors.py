@@ -14,6 +14,7 @@ FLOORS = {
 }
 
 
+@pytest.mark.floor
 @pytest.mark.parametrize("part", ["category", "tags", "entities", "clickbait"])
 def test_the_shipped_models_keep_their_scores(backstory, shared, part):
     printed = backstory("evaluate", "--data", shared / "data", "--part", part, "--json").stdout.splitlines()

@@ -57,12 +57,14 @@ def test_trees_as_arrays_score_as_lightgbm_does():
     assert scores == pytest.approx(booster.predict(table, num_threads=1), abs=1e-5)
 
 
+@pytest.mark.floor
 def test_stories_keep_their_dev_scores(shared):
     scores = stories.score(shared / "data")
     assert scores["dev-leads"] >= 0.94
     assert scores["dev-headlines"] >= 0.86
 
 
+@pytest.mark.floor
 def test_background_links_keep_their_score_on_a_small_site_of_dev_articles(shared):
     rows = background.small_site(read(shared / "data", background.DATA_SET), 300)
     models = load_models()
@@ -70,5 +72,6 @@ def test_background_links_keep_their_score_on_a_small_site_of_dev_articles(share
 
 
 @pytest.mark.skipif(not os.environ.get("CI"), reason="labels 8,897 articles, which takes minutes; set CI to run it")
+@pytest.mark.floor
 def test_background_links_keep_their_dev_score(shared):
     assert background.score(shared / "data")["NDCG@5"] >= 0.64

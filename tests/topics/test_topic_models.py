@@ -32,6 +32,7 @@ def test_a_linked_page_is_found_by_its_title_or_anchor_but_only_once():
     assert briefings.average_precision([False, True, True], relevant=4) == pytest.approx((1 / 2 + 2 / 3) / 4)
 
 
+@pytest.mark.floor
 def test_briefings_keep_their_scores_through_import_and_brief(backstory, shared):
     data = shared / "data"
     assert backstory("import", "--processes", 1, data / "briefings/dev-passages.jsonl.gz").returncode == 0
@@ -42,6 +43,7 @@ def test_briefings_keep_their_scores_through_import_and_brief(backstory, shared)
     assert scores["entity MAP@20"] >= 0.15
 
 
+@pytest.mark.floor
 def test_the_context_ranker_keeps_its_lead_over_the_baselines(shared):
     scores = trends.score(shared / "data", days=10)
     assert scores["MAP"] >= 0.80

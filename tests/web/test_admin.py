@@ -104,3 +104,12 @@ def test_healthz_and_the_admin_tell_when_labelling_has_stalled(waiting, visitor,
     stalled = visitor.get("/healthz")
     assert stalled.status_code == 503
     assert stalled.json()["problems"][0] in administrator.open("/admin/").text
+
+
+def test_a_long_list_is_not_counted_to_its_end_but_can_be_paged_and_selected_whole(news, editor, monkeypatch):
+    monkeypatch.setattr("aggregator.admin.paging.PAGES_AHEAD", 2)
+    monkeypatch.setattr("aggregator.admin.articles.ArticleAdmin.list_per_page", 5)
+    assert "Select all 15+ articles" in editor.open(ARTICLES).text
+    assert "50 articles" in editor.open(ARTICLES, p=10).text
+    chosen = {"action": "link_again", "select_across": 1, "_selected_action": [news("How to make").pk]}
+    assert "0 of 50" in editor.submit(ARTICLES, **chosen).text
