@@ -1,62 +1,144 @@
-"""Copies the SQLite site in BACKSTORY_HOME, and grows its tables by repeating its articles further back in time.
+"""Grows the trial site in BACKSTORY_HOME, on either database, by repeating its articles further back in time.
 
-    python -m benchmarks.large_site FOLDER [--articles 500000]
+    backstory import ARTICLES
+    python -m benchmarks.large_site [--articles 500000]
 
-It is for timing the queries of pages. The copies have shortened text and no vectors, and are not in the search index.
+Each repeat has new ids and dates, new tags and entities in place of those that one article alone has, and some of its
+rarer words changed in the index, so that it is an article on the same subject and not a copy.
 """
 
-import shutil
-import sqlite3
+import sys
 from argparse import ArgumentParser
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
-from aggregator import home
+import numpy as np
+from django.db import connection, transaction
+from django.db.models import Count, Max, Min
+from tqdm import tqdm
 
-DATABASE = "backstory.sqlite3"
-# SQL for a column of the n-th copy, in which @ is the original value. Other columns are copied as they are.
-KEY, DATE, UNIQUE = "@ + n * :stride", "datetime(@, (-n * :days) || ' days')", "@ || ' ' || n"
-CHANGES = {
-    "article": {"id": KEY, "public_id": UNIQUE, "url_key": UNIQUE, "date": DATE, "published": DATE, "job_id": "NULL"},
-    "body": {"article_id": KEY, "text": "substr(@, 1, 200)"},
-    "labelling": {"article_id": KEY, "vector": "x''", "tags": "'[]'", "entities": "'[]'"},
-    "articletag": {"id": "NULL", "article_id": KEY, "date": DATE},
-    "articleentity": {"id": "NULL", "article_id": KEY, "date": DATE},
-    "story": {"id": KEY, "lead_id": KEY, "merged_into_id": KEY, "first_published": DATE, "last_published": DATE},
-    "placement": {"article_id": KEY, "story_id": KEY, "copy_of_id": KEY, "date": DATE, "neighbours": "x''"},
-    "link": {"id": "NULL", "article_id": KEY, "earlier_id": KEY},
+from aggregator.startup import start_django
+from labeling.linking.index import document_of
+from labeling.linking.profile import Profile
+
+STRIDE = 100_000  # between the ids of one repeat and the next
+RARE_IDF, RENAMED = 4, 0.4
+# SQL for a column of the n-th repeat, in which @ is the original value. Other columns are repeated as they are.
+KEY, NAME = f"@ + n * {STRIDE}", "@ || '-' || n"
+RARE_KEY = f"CASE WHEN @ IN (SELECT id FROM rare) THEN {KEY} ELSE @ END"
+DATE = {"sqlite": "datetime(@, (-n * days) || ' days')", "postgresql": "@ - n * days * interval '1 day'"}
+PLAIN_INDEXES = {
+    "sqlite": "SELECT name, sql FROM sqlite_master WHERE tbl_name = %s AND type = 'index' AND sql IS NOT NULL",
+    "postgresql": "SELECT indexname, indexdef FROM pg_indexes WHERE tablename = %s AND indexdef NOT LIKE '%%UNIQUE%%'",
 }
 
 
-def repeat(database: sqlite3.Connection, table: str, changes: dict[str, str], values: dict[str, int]) -> None:
-    columns = [name for _, name, *_ in database.execute(f"PRAGMA table_info({table})")]
-    selected = ", ".join(changes.get(name, "@").replace("@", f'original."{name}"') for name in columns)
-    declared = "SELECT name, sql FROM sqlite_master WHERE tbl_name = ? AND type = 'index' AND sql IS NOT NULL"
-    indexes = database.execute(declared, [table]).fetchall()
-    for name, _ in indexes:  # building one afresh is many times faster than keeping it up
-        database.execute(f'DROP INDEX "{name}"')
-    database.execute(f"CREATE TEMP TABLE original AS SELECT * FROM {table}")
-    database.execute(f"INSERT INTO {table} SELECT {selected} FROM copies CROSS JOIN original", values)
-    database.execute("DROP TABLE original")
+@contextmanager
+def without_indexes(table: str) -> Iterator[None]:
+    """Building one afresh is many times faster than keeping it up."""
+    cursor = connection.cursor()
+    cursor.execute(PLAIN_INDEXES[connection.vendor], [table])
+    indexes = cursor.fetchall()
+    for name, _ in indexes:
+        cursor.execute(f'DROP INDEX "{name}"')
+    yield
     for _, statement in indexes:
-        database.execute(statement)
+        cursor.execute(statement)
+
+
+def repeat(name: str, where: str = "TRUE", /, **changes: str) -> None:
+    table, cursor = f"aggregator_{name}", connection.cursor()
+    columns = [column.name for column in connection.introspection.get_table_description(cursor, table)]
+    values = {
+        f'"{c}"': changes.get(c, "@").replace("@", f'original."{c}"') for c in columns if c in changes or c != "id"
+    }
+    with transaction.atomic(), without_indexes(table):
+        cursor.execute(f"CREATE TEMP TABLE original AS SELECT * FROM {table} WHERE {where}")
+        selected = f"SELECT {', '.join(values.values())} FROM repeats CROSS JOIN original"
+        cursor.execute(f"INSERT INTO {table} ({', '.join(values)}) {selected}")
+        cursor.execute("DROP TABLE original")
+    print(f"Repeated {table}", flush=True)
+
+
+def grow_tables(articles: int) -> None:
+    from django.apps import apps
+    from django.core.management.color import no_style
+
+    from aggregator.models import Article
+
+    site = Article.objects.aggregate(count=Count("*"), first=Min("date"), last=Max("date"))
+    cursor, date = connection.cursor(), DATE[connection.vendor]
+    unchecked = {"sqlite": "PRAGMA foreign_keys = OFF", "postgresql": "SET session_replication_role = replica"}
+    cursor.execute(unchecked[connection.vendor])
+    if connection.vendor == "sqlite":
+        cursor.execute("PRAGMA journal_mode = OFF")
+        cursor.execute("PRAGMA cache_size = -1000000")
+    cursor.execute("CREATE TEMP TABLE repeats (n bigint, days bigint)")
+    rows = [(n, (site["last"] - site["first"]).days + 1) for n in range(1, -(-articles // site["count"]))]
+    cursor.executemany("INSERT INTO repeats VALUES (%s, %s)", rows)
+    repeat("article", id=KEY, public_id="@ || ' ' || n", url_key="substr(@, 1, 24) || n", date=date, published=date)
+    repeat("body", article_id=KEY)
+    repeat("labelling", article_id=KEY)
+    for kind in ("tag", "entity"):
+        rare = f"SELECT {kind}_id AS id FROM aggregator_article{kind} GROUP BY {kind}_id HAVING count(*) = 1"
+        cursor.execute(f"CREATE TEMP TABLE rare AS {rare}")
+        repeat(kind, "id IN (SELECT id FROM rare)", id=KEY, key="@ || '~' || n", slug="@ || '--' || n", name=NAME)
+        repeat(f"article{kind}", article_id=KEY, date=date, **{f"{kind}_id": RARE_KEY})
+        cursor.execute("DROP TABLE rare")
+    repeat("story", id=KEY, lead_id=KEY, merged_into_id=KEY, first_published=date, last_published=date)
+    repeat("placement", article_id=KEY, story_id=KEY, copy_of_id=KEY, date=date)
+    repeat("link", article_id=KEY, earlier_id=KEY)
+    if connection.vendor == "postgresql":
+        for statement in [*connection.ops.sequence_reset_sql(no_style(), apps.get_models()), "VACUUM ANALYZE"]:
+            cursor.execute(statement)
+    connection.close()
+
+
+def renamed(profile: Profile, rare: np.ndarray, chance: np.random.Generator) -> Profile:
+    salts = chance.integers(1, 50, len(rare), np.uint32) * (rare & (chance.random(len(rare)) < RENAMED))
+    vocabulary = profile.vocabulary ^ salts
+    order = np.argsort(vocabulary)
+    sequence = np.argsort(order).astype(np.uint16)[profile.sequence]
+    return replace(profile, vocabulary=vocabulary[order], sequence=sequence, weights=profile.weights[order])
+
+
+def grow_index() -> None:
+    from aggregator.linking.index import caught_up, labelled_articles
+    from aggregator.models import Article, Tag
+
+    index = caught_up()[0].index()
+    if index.searcher.num_docs == Article.objects.count():
+        return  # it was copied from the same site on the other database
+    ids = list(Article.objects.filter(pk__lt=STRIDE).values_list("pk", flat=True))
+    articles, profiles = labelled_articles(ids), index.profiles(ids)
+    rare_words = {pk: index.frequencies.idf(profile.vocabulary) > RARE_IDF for pk, profile in profiles.items()}
+    repeated = Tag.objects.filter(pk__range=(STRIDE, 2 * STRIDE)).values_list("key", flat=True)
+    rare_tags = {key.removesuffix("~1") for key in repeated}
+    repeats = list(Article.objects.filter(pk__gte=STRIDE).order_by("date").values_list("pk", "date"))
+    chance = np.random.default_rng(0)
+    with index.writing() as writer:
+        for pk, date in tqdm(repeats, "Indexing", disable=None):
+            n, original = divmod(pk, STRIDE)
+            profile = replace(renamed(profiles[original], rare_words[original], chance), time=int(date.timestamp()))
+            tags = [f"{key}~{n}" if key in rare_tags else key for key in articles[original].tags]
+            writer.add_document(document_of(pk, replace(articles[original], tags=tags), profile))
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="a new folder, to use as BACKSTORY_HOME")
     parser.add_argument("--articles", type=int, default=500_000)
-    options = parser.parse_args()
-    shutil.copytree(home.locate(), options.folder)
-    database = sqlite3.connect(options.folder / DATABASE, isolation_level=None)
-    database.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; CREATE TEMP TABLE copies (n)")
-    count, stride, days = database.execute(
-        "SELECT count(*), max(max(id), (SELECT max(id) FROM aggregator_story)),"
-        " CAST(julianday(max(date)) - julianday(min(date)) AS INT) + 1 FROM aggregator_article"
-    ).fetchone()
-    database.executemany("INSERT INTO copies VALUES (?)", [[n] for n in range(1, -(-options.articles // count))])
-    for table, changes in CHANGES.items():
-        repeat(database, f"aggregator_{table}", changes, {"stride": stride, "days": days})
-    database.close()
+    articles = parser.parse_args().articles
+    start_django()
+    from django.contrib.auth.models import User
+
+    from aggregator.models import Article, Source
+
+    if Source.objects.exists() or User.objects.exists() or not Article.objects.exists():
+        sys.exit("This changes the site for good. Give it a new one that holds imported articles and nothing else.")
+    if not Article.objects.filter(pk__gte=STRIDE).exists():
+        grow_tables(articles)
+    grow_index()
 
 
 if __name__ == "__main__":
