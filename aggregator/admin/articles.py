@@ -11,13 +11,11 @@ from django.utils.text import Truncator
 from aggregator import corrections
 from aggregator.admin import filters
 from aggregator.admin.deletion import DiscreetDeletion
-from aggregator.admin.editors import EditorsAdmin
+from aggregator.admin.editors import MOST_FOUND, EditorsAdmin
 from aggregator.admin.status import start_job
 from aggregator.linking.search import search
 from aggregator.models import Article
 from aggregator.web.templatetags import when
-
-MOST_FOUND = 500
 
 
 class ArticleForm(forms.ModelForm):

@@ -8,6 +8,8 @@ from django.http import HttpRequest
 from aggregator.admin.paging import LookingAhead
 from aggregator.web.paging import whole_number
 
+MOST_FOUND = 500  # by one search
+
 
 class EditorsAdmin(admin.ModelAdmin):
     """Any editor may see and change these rows. The pipeline adds them, and only an administrator deletes them."""

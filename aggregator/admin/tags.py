@@ -4,10 +4,11 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.db.models import Count, QuerySet
+from django.db.models.functions import Length
 from django.http import HttpRequest
 
 from aggregator import corrections
-from aggregator.admin.editors import EditorsAdmin
+from aggregator.admin.editors import MOST_FOUND, EditorsAdmin
 from aggregator.errors import BackstoryError
 from aggregator.models import Tag
 
@@ -23,6 +24,13 @@ class TagAdmin(EditorsAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # the next labelling would bring it back: a ban is what lasts
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        if not search_term.strip():
+            return queryset, False
+        # One pass through the table, where the count and the page would each make one.
+        closest = queryset.filter(name__icontains=search_term.strip()).order_by(Length("name"))
+        return queryset.filter(pk__in=list(closest.values_list("pk", flat=True)[:MOST_FOUND])), False
 
     def view_on_site(self, tag: Tag) -> str:
         return tag.get_absolute_url()

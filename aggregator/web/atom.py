@@ -7,7 +7,6 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse, HttpResponseForbidden, HttpResponseNotFound
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -15,9 +14,10 @@ from django.utils.feedgenerator import Atom1Feed
 from django.utils.html import escape, format_html
 from django.views.decorators.http import conditional_page
 
-from aggregator.models import Article, ArticleTag, Entity
+from aggregator.models import Article, Entity, Tag
 from aggregator.web.access import absolute, is_insider, may_read
 from aggregator.web.accounts import owner_of_feed_key
+from aggregator.web.cards import listed, tags_of
 from aggregator.web.context import reader_of
 from aggregator.web.highlighting import highlighted
 from aggregator.web.selection import Selection, UnknownFilter
@@ -42,9 +42,9 @@ def _xml(text: object) -> str:
     return NOT_XML.sub("", str(text))
 
 
-def _entry(request: HttpRequest, article: Article) -> dict[str, Any]:
+def _entry(request: HttpRequest, article: Article, tags: list[Tag]) -> dict[str, Any]:
     page = absolute(request, article.get_absolute_url())
-    labels = [label for label in (article.category, *(row.tag.name for row in article.tag_rows.all())) if label]
+    labels = [label for label in (article.category, *(tag.name for tag in tags)) if label]
     text = article.body.text if is_insider(request) else article.excerpt
     summary = highlighted(text, [])
     summary += format_html('<p>{}</p><p><a href="{}">How we got here</a></p>', " · ".join(labels), page)
@@ -61,8 +61,7 @@ def _entry(request: HttpRequest, article: Article) -> dict[str, Any]:
 
 
 def _respond(request: HttpRequest, title: str, page: str, ids: Sequence[int]) -> HttpResponse:
-    tags = Prefetch("tag_rows", ArticleTag.objects.select_related("tag").order_by("rank"))
-    articles = Article.objects.select_related("publisher", "body", "placement").prefetch_related(tags).in_bulk(ids)
+    articles, tags = listed("body").in_bulk(ids), tags_of(ids)
     feed = Atom1Feed(
         title=_xml(f"{title} – Backstory"),
         link=absolute(request, page),
@@ -74,7 +73,7 @@ def _respond(request: HttpRequest, title: str, page: str, ids: Sequence[int]) ->
         original = (hasattr(article, "placement") and article.placement.copy_of_id) or article.pk
         if original not in seen:
             seen.add(original)
-            feed.add_item(**_entry(request, article))
+            feed.add_item(**_entry(request, article, tags[article.pk]))
     return HttpResponse(feed.writeString("utf-8"), feed.content_type)
 
 

@@ -1,14 +1,18 @@
 """Articles and stories as lists show them, loaded in a fixed number of queries."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from aggregator.models import Article, ArticleTag, Mark, Story, Tag
 from aggregator.web.marks import read_stories
 
 TAGS_SHOWN = 4
+_UNLISTED = ("feed_categories", "stored_at", "fetch_at", "scraped_at", "placement__date", "placement__neighbours")
 
 
 @dataclass(slots=True)
@@ -37,15 +41,30 @@ def story_of(article: Article) -> Story | None:
     return article.placement.story if hasattr(article, "placement") else None
 
 
+def tags_of(ids: Iterable[int], most: int | None = None) -> dict[int, list[Tag]]:
+    """Each article's tags, best first. From plain values: a model for every row would be most of a list's cost."""
+    rows = ArticleTag.objects.filter(article__in=ids).order_by("rank")
+    columns = ("article", "tag", "tag__key", "tag__name", "tag__slug")
+    tag, found = cache(Tag), defaultdict(list)
+    for article, *fields in (rows.filter(rank__lt=most) if most else rows).values_list(*columns):
+        found[article].append(tag(*fields))
+    return found
+
+
+def listed(*related: str) -> QuerySet[Article]:
+    """Articles with what a list shows of them."""
+    return Article.objects.select_related("publisher", "placement", *related).defer(*_UNLISTED)
+
+
 def cards_for(request: HttpRequest, ids: Iterable[int], as_stories: bool = False) -> list[Card]:
     """Cards for these articles, in their order. With `as_stories`, each is read when its story is."""
     ids = list(ids)
-    articles = Article.objects.select_related("publisher", "placement__story").in_bulk(ids)
+    articles = listed("placement__story").in_bulk(ids)
     cards = {
         pk: Card(articles[pk], story_of(articles[pk]), stands_for_story=as_stories) for pk in ids if pk in articles
     }
-    for row in ArticleTag.objects.filter(article__in=cards, rank__lt=TAGS_SHOWN).select_related("tag").order_by("rank"):
-        cards[row.article_id].tags.append(row.tag)
+    for pk, tags in tags_of(cards, TAGS_SHOWN).items():
+        cards[pk].tags = tags
     if not request.user.is_authenticated:
         return list(cards.values())
     for mark in Mark.objects.filter(user=request.user, article__in=cards):

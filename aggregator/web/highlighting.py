@@ -31,7 +31,7 @@ def highlighted(text: str, terms: Iterable[Term]) -> SafeString:
         for form in term.forms or (term.name,):
             by_form.setdefault(form.strip(), term)
     by_form.pop("", None)
-    longest_first = "|".join(re.escape(form) for form in sorted(by_form, key=len, reverse=True)) or "(?!)"
+    longest_first = "|".join(re.escape(form) for form in sorted(by_form, key=len, reverse=True))
     pattern, seen = re.compile(rf"(?<!\w)({longest_first})(?!\w)"), set()
 
     def marked(form: str) -> str:
@@ -43,7 +43,8 @@ def highlighted(text: str, terms: Iterable[Term]) -> SafeString:
         return format_html('<a href="{}">{}</a>', term.href, mark) if first and term.href else mark
 
     def paragraph(line: str) -> str:
-        return "".join(marked(piece) if index % 2 else escape(piece) for index, piece in enumerate(pattern.split(line)))
+        pieces = pattern.split(line) if by_form else [line]
+        return "".join(marked(piece) if index % 2 else escape(piece) for index, piece in enumerate(pieces))
 
     shown = "\n".join(f"<p>{paragraph(line)}</p>" for line in text[:LONGEST_SHOWN].split("\n") if line.strip())
     return mark_safe(shown + CUT if len(text) > LONGEST_SHOWN else shown)

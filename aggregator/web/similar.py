@@ -9,7 +9,7 @@ from operator import or_
 
 from django.db.models import Q
 
-from aggregator.models import Article, ArticleTag, Tag
+from aggregator.models import Article, ArticleTag, Placement, Tag
 
 EACH_WAY = 25  # only a tag's nearest articles are looked at, so a common tag costs no more than a rare one
 MAIN = 2  # one shared tag is enough only if it is among the first of both articles
@@ -31,12 +31,12 @@ def similar_articles(tags: list[Tag], date: datetime, leave_out: int | None = No
     before = ArticleTag.objects.filter(date__lte=date).order_by("-date", "-article").values("pk")
     after = ArticleTag.objects.filter(date__gt=date).order_by("date", "article").values("pk")
     among = reduce(or_, (Q(pk__in=side.filter(tag=tag)[:EACH_WAY]) for tag in tags for side in (before, after)))
-    rows = list(ArticleTag.objects.filter(among).values_list("article", "article__placement__copy_of", "tag", "rank"))
-    frequency = Counter(tag for _, _, tag, _ in rows)
+    rows = list(ArticleTag.objects.filter(among).values_list("article", "tag", "rank"))
+    frequency = Counter(tag for _, tag, _ in rows)
     place = {tag.pk: index for index, tag in enumerate(tags)}
     shared: dict[int, dict[int, int]] = defaultdict(dict)
-    for article, copy_of, tag, rank in rows:
-        if not copy_of and article != leave_out:
+    for article, tag, rank in rows:
+        if article != leave_out:
             shared[article][tag] = rank + place[tag]
 
     def closeness(article: int) -> tuple[float, int]:
@@ -44,6 +44,7 @@ def similar_articles(tags: list[Tag], date: datetime, leave_out: int | None = No
         return sum(weights), article
 
     close = [article for article, ranks in shared.items() if len(ranks) > 1 or min(ranks.values()) <= MAIN]
-    best = sorted(close, key=closeness, reverse=True)[:most]
+    copies = set(Placement.objects.filter(pk__in=close).exclude(copy_of=None).values_list("pk", flat=True))
+    best = sorted(set(close) - copies, key=closeness, reverse=True)[:most]
     articles = Article.objects.select_related("publisher").in_bulk(best)
     return [Similar(articles[pk], [tag for tag in tags if tag.pk in shared[pk]]) for pk in best if pk in articles]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from tantivy import Occur, Query
 
@@ -12,6 +13,9 @@ from labeling.linking.terms import encodable
 
 TITLE_BOOST = 2.0
 MOST_COUNTS = 30
+# Counting every tag of a long list is slow. Its recent articles choose a few, which are then counted in all of it.
+MOST_TALLIED, FEWEST_RECENT, RECENT_TAGS = 20_000, 1000, 15
+WEEK = 7 * 24 * 3600
 
 Counts = list[tuple[str, int]]
 
@@ -60,10 +64,11 @@ def search(
         offset=max(min(offset, most), 0),
         order_by_field="order" if newest_first or all(part.excluded for part in parts) else None,
     )
-    counts = _counts(index, matches) if facets else []
+    total: int = found.count  # type: ignore[attr-defined]
+    counts = _counts(index, matches, total) if facets else []
     hits = found.hits[: max(limit, 0)]
     ranked = sorted(zip((key for key, _ in hits), index.numbers("id", hits), strict=True), reverse=True)
-    return Results([id_ for _, id_ in ranked], found.count, *counts)  # type: ignore[attr-defined]
+    return Results([id_ for _, id_ in ranked], total, *counts)
 
 
 def _anywhere(part: Part) -> Query:
@@ -75,8 +80,30 @@ def _anywhere(part: Part) -> Query:
     return Query.boost_query(within("title"), TITLE_BOOST).or_should_match(within("text"))
 
 
-def _counts(index: ArticleIndex, matches: Query) -> list[Counts]:
-    names = ("category", "tag", "publisher")
-    found = index.searcher.aggregate(matches, {name: {"terms": {"field": name, "size": MOST_COUNTS}} for name in names})
-    counts = [[(bucket["key"], bucket["doc_count"]) for bucket in found[name]["buckets"]] for name in names]
+def _counts(index: ArticleIndex, matches: Query, total: int) -> list[Counts]:
+    wanted = {"category": _commonest("category"), "publisher": _commonest("publisher")}
+    wanted |= {"tag": _commonest("tag")} if total <= MOST_TALLIED else {"newest": {"max": {"field": "time"}}}
+    found = index.searcher.aggregate(matches, wanted)
+    tags = _pairs(found["tag"]) if "tag" in found else _recent_tags(index, matches, int(found["newest"]["value"]))
+    counts = _pairs(found["category"]), tags, _pairs(found["publisher"])
     return [sorted(pairs, key=lambda pair: (-pair[1], pair[0])) for pairs in counts]
+
+
+def _recent_tags(index: ArticleIndex, matches: Query, newest: int) -> Counts:
+    def count(also: Query) -> int:
+        return index.searcher.search(matches.and_must_match(also), 1).count  # type: ignore[attr-defined]
+
+    span = WEEK
+    while count(during(newest - span, None)) < FEWEST_RECENT:
+        span *= 2
+    recent = matches.and_must_match(during(newest - span, None))
+    chosen = _pairs(index.searcher.aggregate(recent, {"tag": _commonest("tag")})["tag"])[:RECENT_TAGS]
+    return [(key, count(Query.term_query(SCHEMA, "tag", key, "basic"))) for key, _ in chosen]
+
+
+def _commonest(name: str) -> dict[str, Any]:
+    return {"terms": {"field": name, "size": MOST_COUNTS}}
+
+
+def _pairs(tally: dict[str, Any]) -> Counts:
+    return [(bucket["key"], bucket["doc_count"]) for bucket in tally["buckets"]]

@@ -65,6 +65,15 @@ def test_filters_combine_and_are_counted(site, news):
     assert (tag.key, 2) in results.tags
 
 
+def test_a_long_lists_tags_are_its_recent_ones_counted_in_all_of_it(monkeypatch):
+    monkeypatch.setattr(engine, "MOST_TALLIED", 10)
+    monkeypatch.setattr(engine, "FEWEST_RECENT", 3)
+    index, vector = ArticleIndex(None, load_models().frequencies), np.ones(384, np.float32)
+    dated = [(datetime(2026, month, 1, tzinfo=UTC), ["dam", "new" if month > 8 else "old"]) for month in range(1, 13)]
+    index.write(enumerate(Labelled("Dam", "", time, vector, tags=tags) for time, tags in dated))
+    assert engine.search(index, "dam", facets=True).tags == [("dam", 12), ("new", 4)]
+
+
 def test_a_deleted_article_is_not_found(site, news):
     opera, _ = site.store([news["opera"], news["cheese"]])
     opera.delete()

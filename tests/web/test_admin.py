@@ -113,3 +113,8 @@ def test_a_long_list_is_not_counted_to_its_end_but_can_be_paged_and_selected_who
     assert "50 articles" in editor.open(ARTICLES, p=10).text
     chosen = {"action": "link_again", "select_across": 1, "_selected_action": [news("How to make").pk]}
     assert "0 of 50" in editor.submit(ARTICLES, **chosen).text
+
+
+def test_a_tag_is_found_by_part_of_its_name(news, editor):
+    names = editor.open("/admin/aggregator/tag/", q=" oltar ").texts("//th[@class='field-name']")
+    assert names and all("Voltara" in name for name in names)

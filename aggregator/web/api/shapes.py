@@ -3,14 +3,12 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Prefetch
 from django.http import HttpRequest
 from ninja import Field, Schema
 
 from aggregator.linking.background import Background
-from aggregator.models import Article, ArticleTag
 from aggregator.web.access import absolute, is_insider
-from aggregator.web.cards import story_of
+from aggregator.web.cards import listed, story_of, tags_of
 from aggregator.web.paging import DEEPEST
 
 
@@ -69,8 +67,7 @@ class BackgroundOut(Schema):
 
 def summaries(ids: list[int]) -> dict[int, dict[str, Any]]:
     """An ArticleOut for each of these articles that still exists, in their order."""
-    tags = Prefetch("tag_rows", ArticleTag.objects.select_related("tag").order_by("rank"))
-    articles = Article.objects.select_related("publisher", "placement__story").prefetch_related(tags).in_bulk(ids)
+    articles, tags = listed("placement__story").in_bulk(ids), tags_of(ids)
     return {
         article.pk: {
             "id": article.pk,
@@ -80,7 +77,7 @@ def summaries(ids: list[int]) -> dict[int, dict[str, Any]]:
             "publisher": article.publisher and article.publisher.name,
             "published": article.published,
             "category": article.category or None,
-            "tags": [row.tag for row in article.tag_rows.all()],
+            "tags": [{"name": tag.name, "slug": tag.slug} for tag in tags[article.pk]],
             "story": story.pk if (story := story_of(article)) else None,
         }
         for article in filter(None, map(articles.get, ids))
