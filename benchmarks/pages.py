@@ -81,6 +81,7 @@ def administrator() -> Iterator["Client"]:
     from aggregator.models import Article
     from aggregator.web import interests
 
+    User.objects.filter(username="benchmark").delete()  # left by a run that was killed
     user, client = User.objects.create_superuser("benchmark"), Client(headers={"host": "localhost"})
     try:
         client.force_login(user)

@@ -4,10 +4,8 @@ import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
-from functools import reduce
-from operator import or_
 
-from django.db.models import Q
+from django.db import connection
 
 from aggregator.models import Article, ArticleTag, Placement, Tag
 
@@ -21,6 +19,18 @@ class Similar:
     shared: list[Tag]
 
 
+def _nearest(tags: list[Tag], date: datetime) -> list[tuple[int, int, int]]:
+    """In SQL: Django cannot join limited queries on SQLite, and PostgreSQL answers their OR by reading every row."""
+    side = (
+        f"SELECT * FROM (SELECT article_id, tag_id, rank FROM {ArticleTag._meta.db_table} WHERE tag_id = %s"
+        f" AND date {{0}} %s ORDER BY date {{1}}, article_id {{1}} LIMIT {EACH_WAY}) AS nearest"
+    )
+    sides, moment = [side.format("<=", "DESC"), side.format(">", "ASC")], connection.ops.adapt_datetimefield_value(date)
+    with connection.cursor() as cursor:
+        cursor.execute(" UNION ALL ".join(sides * len(tags)), [v for tag in tags for v in (tag.pk, moment) * 2])
+        return cursor.fetchall()
+
+
 def similar_articles(tags: list[Tag], date: datetime, leave_out: int | None = None, most: int = 5) -> list[Similar]:
     """The articles around a date that share most with these tags (best first). Rare and leading tags count most.
 
@@ -28,10 +38,7 @@ def similar_articles(tags: list[Tag], date: datetime, leave_out: int | None = No
     """
     if not tags:
         return []
-    before = ArticleTag.objects.filter(date__lte=date).order_by("-date", "-article").values("pk")
-    after = ArticleTag.objects.filter(date__gt=date).order_by("date", "article").values("pk")
-    among = reduce(or_, (Q(pk__in=side.filter(tag=tag)[:EACH_WAY]) for tag in tags for side in (before, after)))
-    rows = list(ArticleTag.objects.filter(among).values_list("article", "tag", "rank"))
+    rows = _nearest(tags, date)
     frequency = Counter(tag for _, tag, _ in rows)
     place = {tag.pk: index for index, tag in enumerate(tags)}
     shared: dict[int, dict[int, int]] = defaultdict(dict)
