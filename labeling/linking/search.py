@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, time
 from typing import Any
 
 from tantivy import Occur, Query
@@ -52,8 +52,7 @@ def search(
         if value:
             clauses.append((Occur.Must, Query.const_score_query(Query.term_query(SCHEMA, name, encodable(value)), 0)))
     if since or until or all(occur == Occur.MustNot for occur, _ in clauses):
-        start, end = (None if moment is None else int(moment.timestamp()) for moment in (since, until))
-        clauses.append((Occur.Must, during(start, end)))
+        clauses.append((Occur.Must, _between(since, until)))
     matches = Query.boolean_query(clauses)
 
     # tantivy sets aside memory for offset + limit hits, and panics at a limit of 0.
@@ -69,6 +68,21 @@ def search(
     hits = found.hits[: max(limit, 0)]
     ranked = sorted(zip((key for key, _ in hits), index.numbers("id", hits), strict=True), reverse=True)
     return Results([id_ for _, id_ in ranked], total, *counts)
+
+
+def _between(since: datetime | None, until: datetime | None) -> Query:
+    """A date with no time of day is stored as midnight UTC, and belongs to that day in every reader's zone."""
+
+    def dated(day: datetime) -> Query:
+        midnight = int(day.replace(tzinfo=UTC).timestamp())
+        return during(midnight, midnight + 1)
+
+    period = during(*(None if moment is None else int(moment.timestamp()) for moment in (since, until)))
+    if since and since.time() == time.min and not (until and until <= since):
+        period = period.or_should_match(dated(since))
+    if until and until.time() == time.min:
+        period = Query.boolean_query([(Occur.Must, period), (Occur.MustNot, dated(until))])
+    return period
 
 
 def _anywhere(part: Part) -> Query:

@@ -63,7 +63,8 @@ def test_two_workers_outlast_faults_share_a_trained_model_and_do_each_article_on
     worker.kill()
     scheduler.kill()
     publish(rows[18:])
-    second.start("worker", "label")
+    for home in (first, second):
+        home.start("worker", "label")
     control.start("scheduler")
     eventually(lambda: count("article WHERE stage = 30") == 24)
 

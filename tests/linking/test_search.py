@@ -2,6 +2,7 @@
 
 import shutil
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
@@ -72,6 +73,15 @@ def test_a_long_lists_tags_are_its_recent_ones_counted_in_all_of_it(monkeypatch)
     dated = [(datetime(2026, month, 1, tzinfo=UTC), ["dam", "new" if month > 8 else "old"]) for month in range(1, 13)]
     index.write(enumerate(Labelled("Dam", "", time, vector, tags=tags) for time, tags in dated))
     assert engine.search(index, "dam", facets=True).tags == [("dam", 12), ("new", 4)]
+
+
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "UTC", "Asia/Tokyo"])
+def test_a_date_with_no_time_is_the_same_day_in_every_zone(zone):
+    index, vector = ArticleIndex(None, load_models().frequencies), np.ones(384, np.float32)
+    index.write((day, Labelled("Dam", "", datetime(2026, 3, day, tzinfo=UTC), vector)) for day in (1, 2, 3))
+    since, until = (datetime(2026, 3, day, tzinfo=ZoneInfo(zone)) for day in (2, 3))
+    assert engine.search(index, "", since=since, until=until).ids == [2]
+    assert engine.search(index, "", since=until, until=since).ids == []
 
 
 def test_a_deleted_article_is_not_found(site, news):
