@@ -14,10 +14,11 @@ from torch import nn
 
 from labeling.categories.classifier import MEMBERS, Classifier
 from labeling.categories.tokens import UNKNOWN, headline_twice
-from labeling.model_files import ModelFiles
+from labeling.model_files import ULMFIT, ModelFiles
+from labeling.runtime import open_model
 from labeling.training.categories.examples import Source, choose_vocabulary
 from labeling.training.categories.recipe import SHARES, Recipe, data_sources, member_scores, train_svm, train_ulmfit
-from labeling.training.categories.ulmfit import Lessons, Reader, fine_tune
+from labeling.training.categories.ulmfit import Lessons, Reader, export_ulmfit, fine_tune
 from labeling.training.categories.word_vectors import word_vectors
 from labeling.training.corpus import kept
 from labeling.training.evaluation import DEV_FILES
@@ -62,7 +63,13 @@ def main(data: Path, work: Path) -> None:
 
     def ulmfit(title: str, train: list[Source], test: list[Source]) -> None:
         model, vocabulary = train_ulmfit(corpus, train, SMALL, work / title)
-        show(title, [model.scores(source.encoded(vocabulary)) for source in test])
+        texts = [source.encoded(vocabulary) for source in test]
+        scores = [model.scores(each) for each in texts]
+        show(title, scores)
+        export_ulmfit(model, work / title / ULMFIT)
+        exported = open_model(work / title / ULMFIT)
+        answers = [exported.run(None, {"tokens": text[None]})[0].argmax() for each in texts for text in each]
+        print(f"ONNX agrees with fastai on {np.mean(answers == np.vstack(scores).argmax(1)):.1%}", file=sys.stderr)
 
     shipped = Classifier(corpus.files)
     members = [member_scores(corpus, shipped, source.rows) for source in dev]

@@ -16,8 +16,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from django.core.cache import cache
-from django.db import connection, reset_queries
+from django.db import connection
 from django.db.models import Count
+from django.test.utils import CaptureQueriesContext
 from django.utils.text import slugify
 
 from aggregator.startup import start_django
@@ -95,7 +96,6 @@ def administrator() -> Iterator["Client"]:
 
 def milliseconds(client: "Client", address: str) -> float:
     cache.clear()
-    reset_queries()
     started = time.perf_counter()
     assert client.get(address).status_code == 200, address
     return 1000 * (time.perf_counter() - started)
@@ -111,16 +111,17 @@ def main() -> None:
     from aggregator.web.warming import warm_up
 
     kinds = {name: (each * ROUNDS)[:ROUNDS] for name, each in addresses().items() if options.only in name}
-    print(f"| {Article.objects.count():,} articles | Median ms | 95th percentile | Most queries |\n|---|--:|--:|--:|")
+    print(f"| {Article.objects.count():,} articles | Median ms | 95th percentile | Queries |\n|---|--:|--:|--:|")
     warm_up()
     importing = options.importing and subprocess.Popen([*COMMAND, "import", "--processes=1", options.importing])
-    connection.force_debug_cursor = True
     with administrator() as client:
         for name, each in kinds.items():
-            client.get(each[-1])  # compiles its templates
+            with CaptureQueriesContext(connection) as captured:
+                client.get(each[-1])  # which also compiles its templates
+            queries = len(captured)
             gc.collect()
-            times, queries = zip(*((milliseconds(client, one), len(connection.queries)) for one in each), strict=True)
-            print(f"| {name} | {np.median(times):.0f} | {np.quantile(times, 0.95):.0f} | {max(queries)} |", flush=True)
+            times = [milliseconds(client, address) for address in each]
+            print(f"| {name} | {np.median(times):.0f} | {np.quantile(times, 0.95):.0f} | {queries} |", flush=True)
     if importing:
         assert importing.poll() is None, "The import ended before the timing did. Give it a longer file."
         importing.wait()
