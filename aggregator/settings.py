@@ -75,6 +75,9 @@ def _database() -> dict[str, Any]:
         pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=67108864"
         database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": pragmas}
         database["TEST"] = {"NAME": BACKSTORY_HOME / "test.sqlite3"}  # a file, so that threads can share it
+    else:
+        # PostgreSQL's default assumes spinning disks, and reads every story to find a week's.
+        database["OPTIONS"] = {"options": "-c random_page_cost=1.1"} | database.get("OPTIONS", {})
     return database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 

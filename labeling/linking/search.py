@@ -64,7 +64,9 @@ def search(
         order_by_field="order" if newest_first or all(part.excluded for part in parts) else None,
     )
     total: int = found.count  # type: ignore[attr-defined]
-    counts = _counts(index, matches, total) if facets else []
+    # Matching a phrase again for each of a few tags would cost more than counting them all.
+    every_tag = total <= MOST_TALLIED or any(len(part.stems) > 1 for part in parts)
+    counts = _counts(index, matches, every_tag) if facets else []
     hits = found.hits[: max(limit, 0)]
     ranked = sorted(zip((key for key, _ in hits), index.numbers("id", hits), strict=True), reverse=True)
     return Results([id_ for _, id_ in ranked], total, *counts)
@@ -94,11 +96,11 @@ def _anywhere(part: Part) -> Query:
     return Query.boost_query(within("title"), TITLE_BOOST).or_should_match(within("text"))
 
 
-def _counts(index: ArticleIndex, matches: Query, total: int) -> list[Counts]:
+def _counts(index: ArticleIndex, matches: Query, every_tag: bool) -> list[Counts]:
     wanted = {"category": _commonest("category"), "publisher": _commonest("publisher")}
-    wanted |= {"tag": _commonest("tag")} if total <= MOST_TALLIED else {"newest": {"max": {"field": "time"}}}
+    wanted |= {"tag": _commonest("tag")} if every_tag else {"newest": {"max": {"field": "time"}}}
     found = index.searcher.aggregate(matches, wanted)
-    tags = _pairs(found["tag"]) if "tag" in found else _recent_tags(index, matches, int(found["newest"]["value"]))
+    tags = _pairs(found["tag"]) if every_tag else _recent_tags(index, matches, int(found["newest"]["value"]))
     counts = _pairs(found["category"]), tags, _pairs(found["publisher"])
     return [sorted(pairs, key=lambda pair: (-pair[1], pair[0])) for pairs in counts]
 
