@@ -23,6 +23,6 @@ class LookingAhead(Paginator):
         self.rows, self.most = rows, (page + PAGES_AHEAD) * per_page
 
     @cached_property
-    def count(self) -> int:  # type: ignore[override]
+    def count(self) -> int:
         found = self.rows.order_by().values("pk")[: self.most + 1].count()
         return AtLeast(self.most) if found > self.most else found

@@ -34,7 +34,7 @@ def labelled_by_older_models() -> QuerySet[Article]:
 
 def status(request: HttpRequest) -> HttpResponse:
     state = health()
-    progress = [(job, job.done) for job in Job.objects.order_by("-pk")[:JOBS_SHOWN]]
+    progress = jobs.progress(list(Job.objects.order_by("-pk")[:JOBS_SHOWN]))
     context = {
         "title": "Status",
         "health": state,

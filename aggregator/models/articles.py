@@ -38,14 +38,6 @@ class Job(models.Model):
     def __str__(self) -> str:
         return self.description
 
-    @property
-    def remaining(self) -> int:
-        return Article.objects.filter(job=self, due_at__isnull=False).count()
-
-    @property
-    def done(self) -> int:
-        return max(self.total - self.remaining, 0)
-
 
 class Heartbeat(models.Model):
     """When any worker last finished a piece of one kind of work."""

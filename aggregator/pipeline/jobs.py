@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, QuerySet
 from django.db.models.functions import Least
 from django.utils import timezone
 
@@ -45,3 +45,10 @@ def _fetch_again(rows: QuerySet[Article]) -> None:
             by_site[site_of(url)].append(pk)
     for site, pks in by_site.items():
         Article.objects.filter(pk__in=pks).update(stage=Stage.STORED, site=site, fetch_at=timezone.now(), fetch_tries=0)
+
+
+def progress(jobs: list[Job]) -> list[tuple[Job, int]]:
+    """Each with how many of its articles are done."""
+    waiting = Article.objects.filter(job__in=jobs, due_at__isnull=False)
+    remaining = dict(waiting.values_list("job").annotate(n=Count("*")))
+    return [(job, max(job.total - remaining.get(job.pk, 0), 0)) for job in jobs]

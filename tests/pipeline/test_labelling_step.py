@@ -40,9 +40,9 @@ def test_old_labels_stay_up_until_the_new_ones_are_ready(site):
     site.store([ROW])
     before = site.export()
     job = jobs.reprocess(Article.objects.all())
-    assert (site.export(), job.done, job.total) == (before, 0, 1)
+    assert (site.export(), jobs.progress([job]), job.total) == (before, [(job, 0)], 1)
     draining.drain()
-    assert (site.export(), job.done) == (before, 1)
+    assert (site.export(), jobs.progress([job])) == (before, [(job, 1)])
 
 
 def test_fresh_news_goes_ahead_of_a_job(site, publisher):
@@ -106,7 +106,7 @@ def test_a_pool_of_processes_gives_the_same_results_as_one(site, monkeypatch):
     monkeypatch.setattr(draining, "ARTICLES_PER_PROCESS", 1)
     job = jobs.reprocess(Article.objects.all())
     draining.drain(processes=2)
-    assert (job.remaining, site.export()) == (0, before)
+    assert (jobs.progress([job]), site.export()) == ([(job, job.total)], before)
 
 
 def test_a_trained_model_reaches_a_worker_with_another_home(site, settings, tmp_path):
