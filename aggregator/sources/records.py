@@ -17,6 +17,7 @@ MOST_FAULTS = 100  # in JSON that is spread over lines, where each costs a pass 
 DELIMITERS = ",;\t|"
 _CONTENT = {"title", "text", "html"}
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_BLANK = re.compile(r"[\x1a\s]*(```\w*\s*)?")  # or the fence round a file that was copied from Markdown
 _DECODER = json.JSONDecoder(strict=False)
 _ARRAY = re.compile(r"\[\s*[{\]]")
 _VALUE = re.compile(r"[^\s,\[\]]")  # an array's elements are decoded one by one
@@ -45,7 +46,7 @@ def json_rows(name: str, text: IO[str]) -> Iterator[Row | BackstoryError]:
         source = line.strip("\ufeff\x1a \t\n")
         if first and (_ARRAY.match(source) or (source.endswith(("{", "[", ",")) and not source.endswith("},"))):
             yield from _spread_rows(name, number, f"{source}\n{read_whole(text)}")
-        elif source:
+        elif not _BLANK.fullmatch(source):
             first = False
             try:
                 yield _row(f"{name} line {number}", _DECODER.decode(source.removesuffix(",")), source)
@@ -115,7 +116,7 @@ def csv_rows(name: str, text: IO[str]) -> Iterator[Row | BackstoryError]:
             yield BackstoryError(f"{where}: it has {len(cells)} cells, and the header has {len(header)}. {advice}")
         elif any(map(_UNDECODED.search, cells)):
             yield BackstoryError(f"{where}: {_NOT_UTF8}")
-        elif any(cell.strip("\x1a \t\n") for cell in cells) and list(map(_column, cells)) != header:
+        elif not all(map(_BLANK.fullmatch, cells)) and list(map(_column, cells)) != header:
             yield Row(where, dict(zip(header, cells, strict=False)))
 
 

@@ -57,6 +57,8 @@ def read(tmp_path, monkeypatch):
         ("excel-utf8.csv", CSV.encode("utf-8-sig")),
         ("excel-unicode.txt", delimited("\t").encode("utf-16")),
         ("european.csv", "sep=;\n" + delimited(";").replace("2026-03-14", "14.03.2026")),
+        ("fenced.csv", f"```csv\n{CSV}```\n"),
+        ("fenced.jsonl", f"```json\n{JSONL}```\n"),
         ("old-mac.csv", CSV.replace("\n", "\r")),
         ("titled.csv", f"My articles,,,\nTitle,,,\n,,,\n{CSV},,,\n\n"),
         ("typed.csv", CSV.replace("id,title,text,published", " ID, Title ,Text,PUBLISHED,")),
