@@ -111,6 +111,11 @@ class SafetyMiddleware(MiddlewareMixin):
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):  # PostgreSQL cannot look these up
             request.path_info = request.path_info.replace("\0", "")
             request.META["QUERY_STRING"] = request.META.get("QUERY_STRING", "").replace("%00", "%20")
+        if request.method == "POST" and not request.path.startswith("/api/"):  # which reads its own body
+            form = request.POST.copy()
+            for name, values in request.POST.lists():
+                form.setlist(name, [value.replace("\0", " ") for value in values])
+            request.POST = form  # type: ignore[assignment]
         return None
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
