@@ -46,8 +46,8 @@ def tags_of(ids: Iterable[int], most: int | None = None) -> dict[int, list[Tag]]
     rows = ArticleTag.objects.filter(article__in=ids).order_by("rank")
     columns = ("article", "tag", "tag__key", "tag__name", "tag__slug")
     tag, found = cache(Tag), defaultdict(list)
-    for article, *fields in (rows.filter(rank__lt=most) if most else rows).values_list(*columns):
-        found[article].append(tag(*fields))
+    for article, pk, key, name, slug in (rows.filter(rank__lt=most) if most else rows).values_list(*columns):
+        found[article].append(tag(pk=pk, key=key, name=name, slug=slug))
     return found
 
 
