@@ -2,7 +2,7 @@
 
 import ipaddress
 import re
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import blake2b
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 from aggregator.errors import BackstoryError
 
 LONGEST_ADDRESS = 2000
+REMEMBERED_ADDRESSES = 512  # each step of a poll asks for the key of every item
 MASK = "…"  # in place of a secret
 _TRACKING = re.compile(
     r"(utm|at|ns|mc|pk|mtm|hsa)_\w*|(fb|g|d|ms|y|tw|tt)clid|[gw]braid|igshid|_hs(enc|mi)|mkt_tok|_ga|_gl"
@@ -51,6 +52,7 @@ def typed_address(text: str) -> tuple[str, str]:
     return parts._replace(netloc=host.lower(), path=parts.path or "/", fragment="").geturl(), unquote(credentials)
 
 
+@lru_cache(REMEMBERED_ADDRESSES)
 def url_key(url: str) -> str:
     """The same for the spellings of one page: http or https, www or not, and any tracking parameters."""
     if not url:

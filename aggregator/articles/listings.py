@@ -99,16 +99,16 @@ def _in_turns(source: Source, things: list[T], handle: Callable[[list[T]], objec
             handle(batch)
 
 
-def _entries(source: Source, items: list[Item]) -> list[PolledItem]:
-    pages = [url_key(item.article.url) for item in items]
+def _entries(source: Source, items: list[tuple[Item, Keys]]) -> list[PolledItem]:
+    pages = [url_key(item.article.url) for item, _ in items]
     uses = Counter(pages)
     entries = []
-    for item, page in zip(items, pages, strict=True):
+    for (item, keys), page in zip(items, pages, strict=True):
         url = item.article.url
         is_a_file = any(url == enclosure.url for enclosure in item.article.enclosures)
         has_page = bool(page) and uses[page] == 1 and not is_home_page(url) and not is_a_file
         scrape = has_page and source.text_from != TextFrom.FEED
-        entries.append(PolledItem(item, identity.keys_of(item), page, has_page, scrape))
+        entries.append(PolledItem(item, keys, page, has_page, scrape))
     return entries
 
 

@@ -164,7 +164,7 @@ def _unwrapped(row: Row) -> Iterator[Row]:
 
 def _item_rows(name: str, items: list[Item]) -> Iterator[Row]:
     """An item is known by its link and headline, so that two savings of one feed do not double it."""
-    now, items = datetime.now(UTC).replace(microsecond=0), distinct(items)
+    now, items = datetime.now(UTC).replace(microsecond=0), [item for item, _ in distinct(items)]
     keys = list(map(keys_of, items))
     headlines = Counter((key.link_key, key.title_key) for key in keys)
     for number, (item, key) in enumerate(zip(items, keys, strict=True), start=1):

@@ -66,9 +66,9 @@ def keys_of(item: Item) -> Keys:
     return Keys(*(digest(field) if field else "" for field in fields))
 
 
-def distinct(items: Sequence[Item]) -> list[Item]:
+def distinct(items: Sequence[Item]) -> list[tuple[Item, Keys]]:
     """Drops the repeats within one document."""
-    kept: dict[tuple[str, ...], Item] = {}
+    kept: dict[tuple[str, ...], tuple[Item, Keys]] = {}
     first_with: dict[tuple[str, ...], Item] = {}
     first_spelling: dict[tuple[str, str], str] = {}
     for item in items:
@@ -79,9 +79,9 @@ def distinct(items: Sequence[Item]) -> list[Item]:
         if keys.link_key and keys.title_key:
             if first_spelling.setdefault((keys.link_key, keys.title_key), item.article.url) != item.article.url:
                 continue  # the same headline and link, with other tracking parameters
-            kept.setdefault((keys.link_key, keys.title_key, keys.text_key), item)
+            kept.setdefault((keys.link_key, keys.title_key, keys.text_key), (item, keys))
         else:
-            kept.setdefault(keys[:5], item)
+            kept.setdefault(keys[:5], (item, keys))
     return list(kept.values())
 
 

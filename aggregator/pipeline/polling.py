@@ -72,17 +72,14 @@ def record(source: Source, feed: Feed | None, reply: Reply | None) -> None:
             _record_failure(source, BackstoryError("The feed broke off. The items before the break were read."))
             return
         if reply and reply.status != 304:
-            validators = {
-                "etag": reply.headers.get("etag", ""),
-                "last_modified": reply.headers.get("last-modified", ""),
-            }
-            _update(source, **validators, content_key=_content_key(reply))
+            etag, last_modified = (reply.headers.get(name, "") for name in ("etag", "last-modified"))
+            _update(source, etag=etag, last_modified=last_modified, content_key=_content_key(reply))
         interval = schedule.adapted(source.interval, new_items)
         asked = schedule.max_age(reply.headers) if reply else newsapi.shortest_interval()
         retry_after = (reply and reply.retry_after) or timedelta()
         next_poll_at = now + schedule.wait_after_success(interval, source.ttl, asked, retry_after)
-        _update(source, interval=interval, next_poll_at=next_poll_at, last_polled_at=now, last_success_at=now)
-        _update(source, failures=0, error="", first_success_at=source.first_success_at or now)
+        times = {"last_polled_at": now, "last_success_at": now, "first_success_at": source.first_success_at or now}
+        _update(source, **times, interval=interval, next_poll_at=next_poll_at, failures=0, error="")
     if reply and reply.moved_to:
         _move(source, reply.moved_to)
 

@@ -29,6 +29,7 @@ PIECE = 20  # letters: text is matched in pieces of this length
 SENTENCE = 80  # characters
 MOST_NEIGHBOURS = 500_000  # pairs of elements with one parent: trafilatura's second opinion may compare every pair
 
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 _UNWANTED = "template"  # marks what goes: taking elements out one by one is slow when they are many
 _HOLDS_TEXT = {*BLOCKS, "td", "th", "body", "main", "nav", "form", "center"} - {"br", "hr"}
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -81,7 +82,8 @@ def article_part(tree: HtmlElement, title: str) -> HtmlElement | None:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text)
+    fewer = text.encode().translate(None, _ASCII_SIGNS).decode()  # many times quicker than the pattern
+    return fewer if fewer.isalnum() else re.sub(r"\W+", "", fewer)
 
 
 def _names(element: HtmlElement) -> str:

@@ -19,6 +19,8 @@ def clean_text(text: str) -> str:
 
 
 def clean_line(text: str) -> str:
+    if text.isprintable() and "  " not in text:  # as nearly every line is
+        return text.strip()
     return " ".join(clean_text(text).split())
 
 

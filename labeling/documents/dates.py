@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 # Hours from UTC. Where two zones share a name, the one that more English-language publishers mean.
@@ -19,6 +20,7 @@ _NUMERIC = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?!\d)")
 _NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC?) ?(?=[+-]\d)")  # dateutil reads "GMT+8" as POSIX does: eight hours west
 _WEEKDAY = re.compile(r"^[^\W\d]+\.?, *(?=\d\d? [^\W\d])")  # in any language: "mar, 15 nov" is not in March
 _CITY = re.compile(r" ?[\[(]?\b([A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+){1,2})[\])]?$")  # "America/Los_Angeles"
+_AS_IN_RSS = re.compile(r"([A-Z][a-z]{2}, )?\d\d? [A-Z][a-z]{2} [12]\d{3} \d\d:\d\d:\d\d ([+-]\d{4}|GMT)")
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _LONGEST = 100
 
@@ -57,7 +59,7 @@ def _parse(text: str) -> datetime:
     if seconds := _UNIX_TIME.fullmatch(text):
         return datetime.fromtimestamp(int(seconds[1]), UTC)
     with suppress(ValueError):
-        return datetime.fromisoformat(text)
+        return parsedate_to_datetime(text) if _AS_IN_RSS.fullmatch(text) else datetime.fromisoformat(text)
     if re.fullmatch(r"\d{5}([.,]\d+)?", text):
         raise DateError("which looks like a spreadsheet's day number. Format the column as 2026-02-28.")
     if len(text) > _LONGEST or re.fullmatch(r"\d{0,7}", text):

@@ -4,7 +4,7 @@ import re
 from html import unescape
 
 from lxml import etree
-from lxml.html import HtmlElement, HTMLParser
+from lxml.html import HtmlElement
 
 from labeling.documents.cleaning import clean_line
 
@@ -22,12 +22,14 @@ _CONTROL_REFERENCE = re.compile(
     rb"&#(0*([0-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|x0*([0-8bcef]|1[\da-f]|fff[ef])(?![\da-f]));?", re.IGNORECASE
 )
 _EARLY_END = re.compile(rb"</(body|html)\s*>", re.IGNORECASE)  # browsers read on
+_ONE_CLASS = etree.ElementDefaultClassLookup(HtmlElement)  # lxml.html would call Python to choose each element's
 
 
 def parse_html(markup: str) -> HtmlElement | None:
     """The <html> element, without comments. None if there is nothing, or it is nested too deeply to keep whole."""
     data = markup.replace("\ufffe", "").replace("\uffff", "").encode(errors="ignore").translate(None, _CONTROLS)
-    parser = HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
+    parser.set_element_class_lookup(_ONE_CLASS)
     tree = etree.fromstring(_CONTROL_REFERENCE.sub(b" ", _EARLY_END.sub(b" ", data)) or b" ", parser)
     return None if parser.error_log.filter_types([etree.ErrorTypes.ERR_RESOURCE_LIMIT]) else tree
 

@@ -129,7 +129,7 @@ def _replace(element: HtmlElement, tag: str, text: str) -> None:
 def _picture_address(picture: HtmlElement, base: str) -> str:
     frame = next(picture.iterancestors("picture"), None)
     holders = [picture, *([] if frame is None else islice(frame.iter("source"), 5))]
-    sets = (_best_of(holder.get(name, ""), base) for holder in holders for name in _SETS)
+    sets = (_best_of(srcset, base) for holder in holders for srcset in filter(None, map(holder.get, _SETS)))
     return next(filter(None, sets), "") or _first_address(picture, (*_LAZY, "src"), base)
 
 
@@ -141,7 +141,7 @@ def _best_of(srcset: str, base: str) -> str:
 
 
 def _first_address(element: HtmlElement, names: tuple[str, ...], base: str) -> str:
-    return next(filter(None, (_real_address(element.get(name, ""), base) for name in names)), "")
+    return next(filter(None, (_real_address(link, base) for link in filter(None, map(element.get, names)))), "")
 
 
 def _real_address(link: str, base: str) -> str:

@@ -13,6 +13,8 @@ _UNREAD = {"del", "s", "pre", "figcaption", "audio", "video", "rt", "rp"}
 _QUOTE_MARKS = "\"“”„«»‘'「"
 _POWER = re.compile(r"[-−+]?\d+([.,/]\d+)?|[-−]?[a-z]([-−+]\d)?")
 _BASE = re.compile(r"([\d)]|(?<![^\W\d])[^\W\d]{1,2})$")  # a number, a bracket or a symbol such as "km"
+# A link within the article starts with NUL. One that is only a number or an arrow is a footnote's.
+_FOOTNOTE_LINK = re.compile("\0(\\[?\\d{1,3}\\]?(?![\\w.] ?\\w)|↩[\ufe0e\ufe0f]?|[↑^*])")
 
 
 def plain_text(body_html: str) -> str:
@@ -47,7 +49,7 @@ class _Reader:
         is_mark = tag == "a" and bool(self.raised or "data-embed" in attributes)
         self.unread.append(tag in _UNREAD or is_mark or self.unread[-1:] == [True])
         self.pictured = self.pictured or (tag == "img" and self.figures > 0)
-        if attributes.get("href", "").startswith("#"):
+        if tag == "a" and attributes.get("href", "").startswith("#"):
             self.data("\0")
         if tag in ("sup", "msup"):
             self.raised.append(len(self.pieces))
@@ -77,11 +79,15 @@ class _Reader:
             self.data(" ")
         elif tag == "q":
             self.data("“" if step > 0 else "”")
-        self.links += step * (tag == "a")
-        self.headings += step * (tag in ("h2", "h3", "td", "th"))
-        self.figures += step * (tag == "figure")
-        self.pictured = self.pictured and self.figures > 0
-        self.quotations += step * (tag == "blockquote")
+        if tag == "a":
+            self.links += step
+        elif tag in ("h2", "h3", "td", "th"):
+            self.headings += step
+        elif tag == "figure":
+            self.figures += step
+            self.pictured = self.pictured and self.figures > 0
+        elif tag == "blockquote":
+            self.quotations += step
 
     def _lower(self, start: int) -> None:
         """A power gets "^", the number of a footnote goes, and "1st" or a trade mark stays."""
@@ -92,10 +98,8 @@ class _Reader:
             del self.pieces[start:]
 
     def _end_line(self) -> None:
-        # A link within the article starts with NUL. One that is only a number or an arrow is a footnote's.
-        line = clean_line(
-            re.sub("\0(\\[?\\d{1,3}\\]?(?![\\w.] ?\\w)|↩[\ufe0e\ufe0f]?|[↑^*])", "", "".join(self.pieces))
-        )
+        line = "".join(self.pieces).strip()
+        line = line and clean_line(_FOOTNOTE_LINK.sub("", line))
         linked = self.linked / len(line) if line else 0
         if line and not is_furniture(line, linked) and not is_picture_credit(line):
             is_unmarked = self.quotations and line[0] not in _QUOTE_MARKS + "—–"

@@ -52,12 +52,19 @@ _DROPPED = {
 }
 _RENAMED = {"h1": "h2", "strike": "s", "tt": "code", "xmp": "pre", "listing": "pre", "menu": "ul", "amp-img": "img"}
 _RENAMED |= dict.fromkeys("section article main header footer nav address center form fieldset hgroup".split(), "div")
+_MENDED_BY_NAME = {*_RENAMED, "button", "code"}
 _NEEDS_CONTENT = {*"p div span a b strong i em h2 h3 h4 h5 h6 ul ol li blockquote figure figcaption aside".split()}
+_WORTH_KEEPING = {"id", "dir", "lang"}  # an element is, if it has one of these
+_BLOCKS_OR_WRAPPERS = {*BLOCKS, "unwrapped-blocks"}
 _UNSEEN = re.compile(
     r"display\s*:\s*none|visibility\s*:\s*hidden|clip\s*:\s*rect\((\s*[01](px)?\b,?){4}", re.IGNORECASE
 )
 _CAPTION = re.compile(r"caption(?!ed)|(image|photo|media|img)[-_]*credit", re.IGNORECASE)
+_WITH_AN_ID = etree.XPath(".//*[@id]")
 _INDENT = re.compile(r"(<pre[ >].*?</pre>)|\n[ \t\n]+", re.DOTALL)  # the page's own, which is not kept outside code
+# A pass that changes none of these, and empties no element, leaves nothing for another to mend.
+_STRUCTURE = re.compile(r"</?[\w-]+|=(?:(?<= href=)|(?<= src=)|(?<= dir=)|(?<= id=))")
+_HOLLOW = re.compile(r"<(?!img|td|th)\w[^<>]*>\s*</")
 _VALUES = {
     "id": re.escape(ID_PREFIX) + r"\S+",
     "href": rf"(https?://|mailto:|#{ID_PREFIX}).+",
@@ -88,7 +95,9 @@ def sanitise(markup: str, base: str = "") -> str:
     """Safe HTML, with its addresses made absolute against `base`. Sanitising it again changes nothing."""
     for _ in range(MOST_PASSES):  # taking a tag out can change how a parser nests the rest
         before, markup = markup, _one_pass(markup, base)
-        if markup == before:
+        if markup == before or (
+            _STRUCTURE.findall(markup) == _STRUCTURE.findall(before) and not _HOLLOW.search(markup)
+        ):
             return markup
     return paragraphs_html(markup_to_text(markup))
 
@@ -104,7 +113,8 @@ def _one_pass(markup: str, base: str) -> str:
     if tree is None or (body := tree.find("body")) is None:
         return paragraphs_html(markup_to_text(markup))
     for element in list(body.iterdescendants()):
-        _mend_element(element)
+        if element.keys() or element.tag in _MENDED_BY_NAME:
+            _mend_element(element)
     mend_media(body, base)
     etree.strip_elements(body, *_DROPPED, with_tail=False)
     _mend_links(body, base)
@@ -147,8 +157,8 @@ def _is_code_block(element: HtmlElement, style: str) -> bool:
 
 def _mend_links(body: HtmlElement, base: str) -> None:
     """Only an id that a link leads to is kept. Its prefix differs by article, since a page may show several."""
-    places = {link.get("name"): link for link in body.iterfind(".//a[@name]")}
-    for element in body.iterfind(".//*[@id]"):
+    places = {link.get("name"): link for link in body.iter("a") if link.get("name") is not None}
+    for element in _WITH_AN_ID(body):
         places.setdefault(element.attrib.pop("id"), element)
     page = base.partition("#")[0]
     for link in body.iter("a"):
@@ -171,9 +181,9 @@ def _mend_links(body: HtmlElement, base: str) -> None:
 def _drop_empty(body: HtmlElement) -> None:
     """And wrappers that say nothing, of which pages have many."""
     for element in reversed(list(body.iterdescendants(*_NEEDS_CONTENT))):
-        if any(name in element.attrib for name in ("id", "dir", "lang")):
+        if not _WORTH_KEEPING.isdisjoint(element.keys()) or (element.tag == "p" and (element.text or "").strip()):
             continue
-        children = [child for child in element if child.tag != "unwrapped" or len(child) or child.text]
+        children = [child for child in element if child.tag != "unwrapped" or len(child) or (child.text or "").strip()]
         has_text = (element.text or "").strip() or any((child.tail or "").strip() for child in element)
         is_empty = not has_text and all(child.tag == "br" for child in children)
         if is_empty and element.tag in BLOCKS and next(element.iterancestors("pre"), None) is None:
@@ -183,7 +193,8 @@ def _drop_empty(body: HtmlElement) -> None:
             (is_empty and element.tag not in BLOCKS)
             or element.tag == "span"
             or (element.tag == "a" and "href" not in element.attrib)
-            or (element.tag == "div" and not has_text and all(child.tag in BLOCKS for child in children))
         ):
             element.tag = "unwrapped"
-    etree.strip_tags(body, "unwrapped")
+        elif element.tag == "div" and not has_text and all(child.tag in _BLOCKS_OR_WRAPPERS for child in children):
+            element.tag = "unwrapped-blocks"
+    etree.strip_tags(body, "unwrapped", "unwrapped-blocks")

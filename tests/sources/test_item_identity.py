@@ -192,7 +192,7 @@ seeded = settings(derandomize=True, max_examples=150, deadline=None)
 
 
 def keys(document):
-    return [identity.keys_of(item) for item in identity.distinct(document)]
+    return [found for _, found in identity.distinct(document)]
 
 
 @seeded
