@@ -28,6 +28,11 @@ class TextFrom(models.TextChoices):
     FEED = "feed", "Always the feed"
 
 
+def index_where_set(field: str, name: str) -> models.Index:
+    """For a field that is nearly always null. SQLite would take a whole index for a quick way to find those rows."""
+    return models.Index(fields=[field], name=name, condition=Q(**{f"{field}__isnull": False}))
+
+
 class Claimable(models.Model):
     """See aggregator.runtime.claims."""
 

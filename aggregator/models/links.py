@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from django.db import models
 
-from aggregator.models.articles import Article
+from aggregator.models.articles import Article, index_where_set
 from aggregator.models.audience import EVERYONE, ByLeadsAudience
 
 
@@ -56,13 +56,16 @@ class Placement(models.Model):
 
     article = models.OneToOneField(Article, models.CASCADE, primary_key=True, related_name="placement")
     story = models.ForeignKey(Story, models.SET_NULL, null=True, blank=True, related_name="placements")
-    copy_of = models.ForeignKey(Article, models.SET_NULL, null=True, blank=True, related_name="copies")
+    copy_of = models.ForeignKey(Article, models.SET_NULL, null=True, blank=True, db_index=False, related_name="copies")
 
     digest = models.BigIntegerField(null=True)  # of its words and time, when later articles last considered it
     is_report = models.BooleanField(default=False)  # and not opinion, so it may be background
     recent_floor = models.IntegerField(default=0)  # see labeling.linking.pool.Floors
     older_floor = models.IntegerField(default=0)
     neighbours = models.BinaryField(default=b"")  # see labeling.linking.stories.Neighbourhood
+
+    class Meta:
+        indexes = [index_where_set("copy_of", "placement_copies")]
 
     def __str__(self) -> str:
         return f"{self.article_id} in story {self.story_id}"

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from django.db import models
 from django.db.models import Q
 
-from aggregator.models.articles import Article
+from aggregator.models.articles import Article, index_where_set
 from aggregator.models.audience import EVERYONE, ByArticlesAudience, ByAudience, Sight
 
 ALIVE_FOR = timedelta(days=7)  # after its latest article
@@ -32,9 +32,11 @@ class Storyline(models.Model):
     """With a `parent` it is a strand, and has none of its own. One that was merged has no articles and no dates."""
 
     name = models.CharField(max_length=200)
-    parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="strands")
+    parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, db_index=False, related_name="strands")
     # Always one that is not itself merged.
-    merged_into = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="merged")
+    merged_into = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, db_index=False, related_name="merged"
+    )
     audience = models.BigIntegerField(default=EVERYONE)  # that of all its articles
     lead = models.ForeignKey(Article, models.SET_NULL, null=True, blank=True, related_name="+")  # typical and recent
     first_published = models.DateTimeField(null=True, blank=True)
@@ -48,7 +50,11 @@ class Storyline(models.Model):
     objects = Storylines()
 
     class Meta:
-        indexes = [models.Index(fields=["-last_published"], name="storyline_alive", condition=Q(parent=None))]
+        indexes = [
+            models.Index(fields=["-last_published"], name="storyline_alive", condition=Q(parent=None)),
+            index_where_set("parent", "storyline_strands"),
+            index_where_set("merged_into", "storyline_merged"),
+        ]
 
     def __str__(self) -> str:
         return self.name
