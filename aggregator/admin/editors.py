@@ -10,16 +10,21 @@ from django.http import HttpRequest
 from aggregator.news.paging import whole_number
 
 MOST_FOUND = 500  # by one search
-
-
 PAGES_AHEAD = 100
 
 
 class AtLeast(int):
     """Prints as "5,050+" wherever the admin shows a count, "Select all" included."""
 
+    is_more = True
+
     def __str__(self) -> str:
         return f"{int(self):,}+"
+
+
+def count_up_to(most: int, rows: Any) -> int:
+    found = rows.order_by().values("pk")[: most + 1].count()
+    return AtLeast(most) if found > most else found
 
 
 class LookingAhead(Paginator):
@@ -31,8 +36,7 @@ class LookingAhead(Paginator):
 
     @cached_property
     def count(self) -> int:
-        found = self.rows.order_by().values("pk")[: self.most + 1].count()
-        return AtLeast(self.most) if found > self.most else found
+        return count_up_to(self.most, self.rows)
 
 
 class DiscreetDeletion(admin.ModelAdmin):

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
+from aggregator.admin.editors import count_up_to
 from aggregator.admin.filters import model_versions
 from aggregator.articles import life
 from aggregator.articles.labelers import current_version
@@ -17,6 +18,7 @@ from aggregator.pipeline.health import health, stalls
 from aggregator.readers.access import for_administrators
 
 JOBS_SHOWN = 8
+MOST_COUNTED = 10_000
 
 
 def start_job(request: HttpRequest, articles: QuerySet[Article], step: str) -> HttpResponse:
@@ -34,6 +36,10 @@ def labelled_by_older_models() -> QuerySet[Article]:
     return Article.objects.filter(model_version__in=older).exclude(life.ON_ITS_WAY)
 
 
+def _outdated() -> int:
+    return count_up_to(MOST_COUNTED, labelled_by_older_models())
+
+
 def status(request: HttpRequest) -> HttpResponse:
     state = health()
     progress = jobs.progress(list(Job.objects.order_by("-pk")[:JOBS_SHOWN]))
@@ -46,7 +52,7 @@ def status(request: HttpRequest) -> HttpResponse:
         "steps": [(step, jobs.STEPS[step.name].value) for step in state.steps],
         "jobs": [(job, done, jobs.is_superseded(job)) for job, done in progress],
         "is_working": awaiting or any(done < job.total for job, done in progress),
-        "outdated": labelled_by_older_models().count(),
+        "outdated": _outdated(),
         "version": current_version(),
     }
     return render(request, "admin/status.html", admin.site.each_context(request) | context)
@@ -67,5 +73,5 @@ def reprocess(request: HttpRequest) -> HttpResponse:
 
 
 def overview(request: HttpRequest) -> HttpResponse:
-    warnings = {"problems": stalls(), "outdated": labelled_by_older_models().count()}
+    warnings = {"problems": stalls(), "outdated": _outdated()}
     return admin.site.index(request, warnings)

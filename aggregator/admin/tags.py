@@ -3,14 +3,27 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Max, QuerySet
 from django.db.models.functions import Length
 from django.http import HttpRequest
+from django.utils.text import slugify
 
 from aggregator.admin.editors import MOST_FOUND, EditorsAdmin
 from aggregator.articles import corrections
 from aggregator.errors import BackstoryError
-from aggregator.models import Tag
+from aggregator.index.search import search
+from aggregator.models import ArticleTag, Tag
+
+NEWEST_READ, ARTICLES_READ = 20_000, 200
+
+
+def _worth_reading(text: str) -> QuerySet[Tag, Any]:
+    """A large site has millions. These are the newest, those that start so, and those of articles that say it."""
+    ids = Tag._base_manager.values("pk")
+    newest = ids.filter(pk__gt=(ids.aggregate(last=Max("pk"))["last"] or 0) - NEWEST_READ, name__icontains=text)
+    starting = ids.filter(slug__gte=slugify(text, allow_unicode=True)).order_by("slug")[:MOST_FOUND]
+    used = ArticleTag.objects.filter(article__in=search(text, limit=ARTICLES_READ).ids).values("tag")
+    return newest.union(ids.filter(pk__in=starting), used)
 
 
 @admin.register(Tag)
@@ -28,8 +41,8 @@ class TagAdmin(EditorsAdmin):
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         if not search_term.strip():
             return queryset, False
-        # One pass through the table, where the count and the page would each make one.
-        closest = queryset.filter(name__icontains=search_term.strip()).order_by(Length("name"))
+        text = search_term.strip()
+        closest = queryset.filter(pk__in=_worth_reading(text), name__icontains=text).order_by(Length("name"))
         return queryset.filter(pk__in=list(closest.values_list("pk", flat=True)[:MOST_FOUND])), False
 
     def view_on_site(self, tag: Tag) -> str:

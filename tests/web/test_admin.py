@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from aggregator.models import Article, Invitation, Listing, Source, Stage
+from aggregator.models import Article, Invitation, Listing, Source, Stage, Tag
 from aggregator.pipeline.draining import drain
 from aggregator.readers.accounts import setup_path
 
@@ -126,6 +126,20 @@ def test_a_long_list_is_not_counted_to_its_end_but_can_be_paged_and_selected_who
 def test_a_tag_is_found_by_part_of_its_name(news, editor):
     names = editor.open("/admin/aggregator/tag/", q=" oltar ").texts("//th[@class='field-name']")
     assert names and all("Voltara" in name for name in names)
+
+
+def test_on_a_large_site_an_old_tag_is_found_by_its_start_or_by_any_word(news, editor, monkeypatch):
+    monkeypatch.setattr("aggregator.admin.tags.NEWEST_READ", 0)
+    tag = Tag.objects.filter(name__regex=r"^\w{5,} \w{5,}$", rows__rank=0).first()
+    for typed in (tag.name[:4], tag.name.split()[1]):
+        assert tag.name in editor.open("/admin/aggregator/tag/", q=typed).texts("//th[@class='field-name']")
+
+
+def test_many_outdated_articles_are_counted_only_so_far(news, administrator, monkeypatch):
+    Article.objects.update(model_version="older")
+    assert "50 articles were labelled by an older model" in administrator.open("/admin/").text
+    monkeypatch.setattr("aggregator.admin.status.MOST_COUNTED", 20)
+    assert "Over 20 articles were labelled by an older model" in administrator.open("/admin/").text
 
 
 def test_healthz_tells_when_the_sentence_model_is_missing(visitor, monkeypatch, tmp_path):
