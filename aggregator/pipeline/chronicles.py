@@ -1,8 +1,8 @@
 """Keeps each storyline's page in step with its articles. Only the days on which something changed are done again."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from datetime import UTC, date, timedelta
+from collections.abc import Collection, Iterable, Sequence
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from zlib import crc32
 
@@ -41,20 +41,43 @@ _LAST_CHANGE = Subquery(IndexChange.objects.filter(article=OuterRef("article")).
 
 @seeing_everything()
 @serial_transaction("stories")
-def update(storyline_ids: Iterable[int]) -> None:
-    """These storylines and their strands, after any article has come, gone or changed."""
+def update(storyline_ids: Iterable[int], since: datetime | None = None) -> None:
+    """These storylines and their strands, after any article has come, gone or changed.
+
+    `since` promises that none has gone, and that none of an earlier date has changed. Earlier days are then not read.
+    """
     outermost = Storyline.objects.filter(pk__in=list(storyline_ids)).values_list("pk", "parent")
     for pk in sorted({parent or pk for pk, parent in outermost}):
-        rows = Membership.objects.filter(storyline=pk).annotate(change=_LAST_CHANGE).order_by("date", "article_id")
-        members = list(rows.values_list(*_MEMBER, named=True))
         living = [pk, *Storyline.objects.filter(parent=pk).values_list("pk", flat=True)]
         merged = Storyline.objects.filter(merged_into__in=living).values_list("pk", flat=True)
         before: dict[int, dict[date, int]] = {one: {} for one in [*living, *merged]}
         for one, day, digest in ChronicleDay.objects.filter(storyline__in=before).values_list(*_DIGEST):
             before[one][day] = digest
+        first = _day_of(since) if since else date.min
+        members = _members_from(first, pk, before)
+        if since and not all(_sums_the_same(members[one], before[one], first) for one in before):
+            first, members = date.min, _members_from(date.min, pk, before)
         accounts: dict[int, Account] = {}
         for one in before:
-            _update(one, [member for member in members if one in (pk, member.strand)], before[one], accounts)
+            _update(one, members[one], before[one], first, accounts)
+
+
+def _day_of(moment: datetime) -> date:
+    return moment.astimezone(UTC).date()
+
+
+def _members_from(first: date, outermost: int, parts: Iterable[int]) -> dict[int, list[Any]]:
+    """Of a storyline and of each of its strands, in time order."""
+    rows = Membership.objects.filter(storyline=outermost, date__gte=datetime.combine(first, time.min, UTC))
+    members = list(rows.annotate(change=_LAST_CHANGE).order_by("date", "article_id").values_list(*_MEMBER, named=True))
+    return {one: [member for member in members if one in (outermost, member.strand)] for one in parts}
+
+
+def _sums_the_same(members: Sequence[Any], days: Collection[date], first: date) -> bool:
+    """Whether these latest members leave every month that is summed up, or now should be, as it is."""
+    if not (members and days):
+        return True
+    return _first_single_day(_day_of(members[-1].date)) == _first_single_day(max(days)) <= first
 
 
 @seeing_everything()
@@ -64,10 +87,13 @@ def update_for(article_ids: Iterable[int]) -> None:
     update({pk for chunk in batched(article_ids, CHUNK) for pk in storylines.filter(article__in=chunk)})
 
 
-def _update(storyline_id: int, members: Sequence[Any], before: dict[date, int], accounts: dict[int, Account]) -> None:
-    """`before` has the digests of its stored days, and `accounts` holds the articles that are already read."""
+def _update(
+    storyline_id: int, members: Sequence[Any], before: dict[date, int], first: date, accounts: dict[int, Account]
+) -> None:
+    """From the day `first` on. `before` has its stored days' digests, and `accounts` the articles already read."""
+    before = {day: digest for day, digest in before.items() if day >= first}
     by_day: dict[date, list[Any]] = defaultdict(list)
-    dates = [member.date.astimezone(UTC).date() for member in members]
+    dates = [_day_of(member.date) for member in members]
     for member, day in zip(members, dates, strict=True):
         by_day[_summed_under(day, latest=dates[-1])].append(member)
     digests = {day: crc32(repr([member[:4] for member in own]).encode()) for day, own in by_day.items()}
@@ -83,14 +109,20 @@ def _update(storyline_id: int, members: Sequence[Any], before: dict[date, int], 
         summary = Day.of([accounts[one.article_id] for one in texts if one.article_id in accounts], len(ids))
         stored.create(storyline_id=storyline_id, day=day, digest=digests[day], content=vars(summary))
     if members:
-        _compose(storyline_id, Counter(map(str, dates)))
+        counted = Chronicle.objects.filter(pk=storyline_id).values_list("coverage", flat=True).first() or {}
+        earlier = {day: count for day, count in counted.items() if day < first.isoformat()}
+        _compose(storyline_id, earlier | Counter(map(str, dates)))
     else:
         Chronicle.objects.filter(pk=storyline_id).delete()
 
 
 def _summed_under(day: date, latest: date) -> date:
     """A month that is well past is summed up as one day, so that a long storyline is nearly as cheap as a short one."""
-    return day.replace(day=1) if day < (latest - RECENT).replace(day=1) else day
+    return day.replace(day=1) if day < _first_single_day(latest) else day
+
+
+def _first_single_day(latest: date) -> date:
+    return (latest - RECENT).replace(day=1)
 
 
 def _compose(storyline_id: int, coverage: dict[str, int]) -> None:

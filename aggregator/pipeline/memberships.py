@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import F, Q
 from django.db.models.functions import Substr
@@ -56,10 +56,13 @@ def refile(article_ids: Collection[int], merged: Iterable[int] = (), *, forget: 
 
     With `forget`, the storylines that they leave are named again, since a name may have come from them.
     """
-    concerned, touched = set(merged), set[int | None]()
+    concerned, touched, dates = set(merged), set[int | None](), list[datetime]()
+    any_left = bool(concerned)
     for chunk in batched(sorted(article_ids), CHUNK):
         wanted, present = _wanted(chunk), Membership.objects.in_bulk(chunk)
         different = {pk for pk in chunk if _state(wanted.get(pk)) != _state(present.get(pk))}
+        any_left |= not different.isdisjoint(present)
+        dates += [row.date for row in wanted.values()]
         for row in [*wanted.values(), *present.values()]:
             concerned.add(row.storyline_id)
             if row.pk in different:
@@ -67,12 +70,11 @@ def refile(article_ids: Collection[int], merged: Iterable[int] = (), *, forget: 
         Membership.objects.filter(pk__in=different).delete()
         Membership.objects.bulk_create(row for pk, row in wanted.items() if pk in different)
     storylines = Storyline.objects.filter(pk__in=filter(None, touched), merged_into=None)
-    for storyline in storylines.order_by(
-        F("parent").asc(nulls_first=True), "pk"
-    ):  # a strand's name avoids its parent's
+    strands_last = F("parent").asc(nulls_first=True)  # a strand's name avoids its parent's
+    for storyline in storylines.order_by(strands_last, "pk"):
         _summarise(storyline, must_rename=forget)
     if concerned:
-        chronicles.update(concerned)
+        chronicles.update(concerned, since=None if any_left else min(dates))
 
 
 def _state(row: Membership | None) -> tuple:

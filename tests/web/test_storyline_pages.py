@@ -6,7 +6,7 @@ from lxml import etree
 
 from aggregator.articles import entity_edits, life
 from aggregator.models import Article, ArticleNotes, Chronicle, ChronicleDay, Entity, Storyline
-from aggregator.pipeline import deletion, storylines
+from aggregator.pipeline import chronicles, deletion, storylines
 from aggregator.pipeline.draining import drain
 from labeling.articles import read_article
 
@@ -169,3 +169,19 @@ def test_a_private_storyline_is_at_no_address_for_others(site, reader):
     addresses = [page, f"{page}feed/", f"{page}download/", api, f"{api}/articles"]
     assert {reader.get(address).status_code for address in addresses} == {404}
     assert "Dunmore" not in reader.open("/storylines/").text + reader.get("/api/v1/storylines").content.decode()
+
+
+def test_articles_that_come_one_at_a_time_for_months_are_summed_up_as_if_they_came_at_once(outbreak, site):
+    def stored():
+        days = ChronicleDay.objects.filter(storyline=outbreak).order_by("day").values_list("day", "digest")
+        return list(days), Chronicle.objects.get(pk=outbreak.pk).coverage
+
+    for cases, day in enumerate(["06-06", "06-20", "07-05", "07-12", "06-25", "07-13", "07-02"], 41):
+        report = (f"Dunmore cholera cases reach {cases}", f"2025-{day}T12:00Z", "Post", RISES.replace("40", str(cases)))
+        [article] = site.store(rows([report]))
+        storylines.put_in(outbreak, [article.pk])
+        as_they_came = stored()
+        ChronicleDay.objects.all().delete()
+        chronicles.update([outbreak.pk])
+        assert stored() == as_they_came
+    assert sum(as_they_came[1].values()) == 12
