@@ -84,8 +84,12 @@ class Labelling(models.Model):
 
     def found_entities(self) -> tuple[results.FoundEntity, ...]:
         """Those stored before entities had spans have none."""
-        spanned = (one | {"spans": list(map(tuple, one.get("spans", ())))} for one in self.entities)
-        return tuple(results.FoundEntity(**_with_tuples(one)) for one in spanned)
+        return tuple(
+            results.FoundEntity(
+                **one | {"forms": tuple(one["forms"]), "spans": tuple(map(tuple, one.get("spans", ())))}
+            )
+            for one in self.entities
+        )
 
     def found_quotes(self) -> tuple[results.FoundQuote, ...]:
         """Where none were stored, they are found now, from the article's body and its stored entities."""

@@ -48,13 +48,20 @@ def background_for(title: str, text: str, labels: Labels, links: list[FoundLink]
 
 
 def story_background(story: Story) -> list[Background]:
-    """What the story's articles cite most from before it began, with copies of one text once."""
-    if story.lead is None:
-        return []
+    return _explained(cited_by(story), story.lead) if story.lead else []
+
+
+def cited_by(story: Story) -> list[int]:
+    """What the story's articles cite most from before it began, best first, with copies of one text once."""
     links = _explaining(article__placement__story=story, earlier__date__lt=story.first_published)
     cited = links.values_list("earlier").annotate(total=Sum("score")).order_by("-total", "earlier_id")
     ids = [pk for pk, _ in cited[: 4 * MOST_FOR_A_STORY]]
-    return _explained(copies.ids_once(ids)[:MOST_FOR_A_STORY], story.lead)
+    return copies.ids_once(ids)[:MOST_FOR_A_STORY]
+
+
+def bare_timeline(ids: list[int]) -> list[Background]:
+    """Without the names and sentences that say why each is there, which take far longer to find."""
+    return [Background(article, ids.index(article.pk), [], "") for article in _in_time_order(ids)]
 
 
 def later_articles(article: Article, limit: int = 10) -> list[Article]:

@@ -131,6 +131,8 @@ class Selection:
 
 
 def _tags(slugs: list[str]) -> tuple[Tag, ...]:
+    if not slugs:
+        return ()
     if len(slugs) > MOST_TAGS:
         raise UnknownFilter(f"A list can be narrowed by {MOST_TAGS} tags at most.")
     rows = Tag.objects.filter(slug__in=slugs).select_related("merged_into")

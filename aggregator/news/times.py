@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
+from html import escape
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.dateformat import format as format_date
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timeuntil
 
 
@@ -34,11 +34,12 @@ def local(moment: datetime) -> datetime:
 
 
 def _time_element(moment: datetime, words: str) -> SafeString:
-    return format_html('<time datetime="{}">{}</time>', local(moment).isoformat(), words)
+    return mark_safe(f'<time datetime="{local(moment).isoformat()}">{escape(words)}</time>')
 
 
 def day(moment: datetime) -> SafeString:
-    return _time_element(moment, format_date(local(moment), "j M Y"))
+    there = local(moment)
+    return _time_element(moment, f"{there.day} {there:%b} {there.year}")
 
 
 def day_and_month(moment: datetime) -> SafeString:

@@ -34,7 +34,13 @@ def choose(user: User, codes: Iterable[str]) -> None:
 
 
 def languages_of(request: HttpRequest) -> list[str]:
-    """Those that the reader chose, or else their browser's."""
+    """Those that the reader chose, or else their browser's. They are looked up once for a request."""
+    if "languages" not in vars(request):
+        vars(request)["languages"] = _languages_of(request)
+    return vars(request)["languages"]
+
+
+def _languages_of(request: HttpRequest) -> list[str]:
     if request.user.is_authenticated and (chosen := chosen_by(request.user)):
         return chosen
     accepted = parse_accept_lang_header(request.headers.get("Accept-Language", ""))
@@ -70,6 +76,8 @@ def preferred(request: HttpRequest, leads: Iterable[int], among: QuerySet[Articl
     """
     shown, languages = {lead: lead for lead in leads}, languages_of(request)
     foreign = Article.objects.filter(pk__in=shown, placement__story__size__gt=1).exclude(language__in=["", *languages])
+    if not foreign.exists():
+        return shown
     others = Article.objects.all() if among is None else among
     if request.user.is_authenticated:
         followed = request.user.interests.filter(kind=Interest.Kind.PUBLISHER, stance=Interest.Stance.FOLLOW)

@@ -1,6 +1,7 @@
 """Filters and tags of the site's templates."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from django import template
@@ -42,6 +43,7 @@ def opening(text: str, words: int) -> str:
 
 
 @register.filter
+@lru_cache(256)
 def lang(code: str | None) -> SafeString:
     """The attributes of an element that holds words in this language: `<h2 {{ article.language|lang }}>`."""
     return format_html('lang="{}" dir="{}"', code or "", languages.direction_of(code or ""))
@@ -60,6 +62,7 @@ def web_address(address: str | None) -> str:
 
 
 @register.filter
+@lru_cache(256)
 def category_href(name: str) -> str:
     return reverse("category", args=[slugify(name)])
 

@@ -1,7 +1,7 @@
 """Tells whether a sentence says something that has not been said yet."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -19,7 +19,7 @@ _MONTH = r"(?:January|February|March|April|May|June|July|August|September|Octobe
 _NO_FIGURE = re.compile(
     rf"\d+(?:(?:,| and|-) ?\d+)* {_MONTH}|{_MONTH} \d+|\b(?:19|20)\d\d\b|\([£$€][^)]*\)|\d+-year|, \d\d,|\d[\d.:]*[ap]m"
 )
-_FIGURE = re.compile(r"(?<![\w.])\d+(?:[,.]\d+)*")
+_FIGURE = re.compile(r"\d(?<![\w.]\d)\d*(?:[,.]\d+)*")
 
 
 @lru_cache(2_000)
@@ -42,28 +42,26 @@ class Heard:
         """`on_the_matter` are sentences, heard or not, that show which words only name the subject."""
         uses = Counter(term for sentence in on_the_matter for term in _weights(sentence))
         self._subject = {term for term, count in uses.items() if count >= max(3, len(on_the_matter) / 2)}
-        self._holders: dict[int, list[int]] = defaultdict(list)  # the sentences that have each term
+        self._sentences: list[set[int]] = []  # each as its terms
+        self._terms: set[int] = set()
         self._figures: set[str] = set()
-        self._count = 0
 
     def add(self, text: str) -> None:
         """A sentence, or a whole article."""
         self._figures.update(_FIGURE.findall(text))
-        for sentence in sentences(text):
-            for term in set(term_list(sentence)):
-                self._holders[term].append(self._count)
-            self._count += 1
+        added = [set(term_list(sentence)) for sentence in sentences(text)]
+        self._sentences += added
+        self._terms.update(*added)
 
     def novelty(self, sentence: str) -> float:
         """From 0, when it has been said word for word, to 1."""
         weights = _weights(sentence)
         weights = weights | {term: OF_THE_SUBJECT * weights[term] for term in self._subject & weights.keys()}
-        shared: dict[int, float] = defaultdict(float)
-        for term, weight in weights.items():
-            for holder in self._holders.get(term, ()):
-                shared[holder] += weight
-        known = sum(weight for term, weight in weights.items() if term in self._holders)
-        said = IN_ONE_PLACE * max(shared.values(), default=0) + (1 - IN_ONE_PLACE) * known
+        known = self._terms.intersection(weights)
+        shared = [
+            sum(map(weights.__getitem__, terms)) for terms in filter(None, map(known.intersection, self._sentences))
+        ]
+        said = IN_ONE_PLACE * max(shared, default=0) + (1 - IN_ONE_PLACE) * sum(map(weights.__getitem__, known))
         return max(0, 1 - said / (sum(weights.values()) or 1))
 
     def has_new_figure(self, sentence: str) -> bool:

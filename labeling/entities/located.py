@@ -62,6 +62,8 @@ def mentions(pieces: Sequence[str], entities: Sequence[FoundEntity]) -> np.ndarr
             starting.setdefault(words[0], []).append((words, column))
     counts = np.zeros((len(pieces), len(entities)), np.float32)
     for row, piece in enumerate(pieces):
+        if not any(map(piece.__contains__, starting)):
+            continue
         words, free = _WORD.findall(piece), 0  # the words before `free` are in a name already
         for at in [at for at, word in enumerate(words) if word in starting]:
             for form, column in starting[words[at]] if at >= free else ():

@@ -1,6 +1,6 @@
 """The terms under which a text is searched, in its own language."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -28,7 +28,7 @@ class SearchTerm(NamedTuple):
     end: int
 
 
-def terms_in(text: str, language: str) -> list[SearchTerm]:
+def terms_in(text: str, language: str, only: Container[str] | None = None) -> list[SearchTerm]:
     """In order. Where a place has several terms, the first is the one that a query asks for.
 
     A script without spaces has a place for each character, which holds it paired with the next, and alone. So any run
@@ -37,9 +37,11 @@ def terms_in(text: str, language: str) -> list[SearchTerm]:
     text = encodable(text)
     if _is_plain_english(text, language):
         tokens = STEMS.pre_tokenize(text).tokens
-        return [SearchTerm(one.text, at, one.char_offset_from, one.char_offset_to) for at, one in enumerate(tokens)]
+        wanted = [(at, one) for at, one in enumerate(tokens) if only is None or one.text in only]
+        return [SearchTerm(one.text, at, one.char_offset_from, one.char_offset_to) for at, one in wanted]
     places = enumerate(_places(text, language))
-    return [SearchTerm(term, at, start, end) for at, terms in places for term, start, end in terms]
+    found = (SearchTerm(term, at, start, end) for at, terms in places for term, start, end in terms)
+    return [term for term in found if only is None or term.text in only]
 
 
 def phrase_of(words: str, language: str) -> tuple[str, ...]:

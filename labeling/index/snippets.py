@@ -51,7 +51,7 @@ def _matches(text: str, query: str, language: str) -> list[tuple[int, int, int]]
     language = language or ENGLISH
     wanted = [part.stems for part in parse(query, language) if not part.excluded]
     stems = {stem for part in wanted for stem in part}
-    found = {(term.text, term.place): term for term in terms_in(text, language) if term.text in stems} if stems else {}
+    found = {(term.text, term.place): term for term in terms_in(text, language, only=stems)} if stems else {}
     return sorted(
         (first.start, found[part[-1], first.place + len(part) - 1].end, number)
         for number, part in enumerate(wanted)

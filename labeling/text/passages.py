@@ -22,6 +22,7 @@ _TO_READERS = (
 _FORM = r"[Ss]hare your (?:story|experiences?)\b|(?:this|the) form(?: below|[.,]| click)|submitting your response"
 _CALL_OUT_HEADLINE = re.compile(rf"(?:^|[:?] )(?:{_TO_READERS})", re.IGNORECASE)
 _CALL_OUT = re.compile(rf"(?<![“\"‘])(?:{_TO_READERS})|{_FORM}|(?:can|ways to) get in touch")
+_IN_EVERY_CALL_OUT = re.compile(r" (?:hear|us\b|your|form|touch)")  # and ten times as quick to look for
 _RUN_IN_BYLINE = re.compile(
     r"By (?:[A-Z][\w'’-]+,? (?:and )?){2,8}[\w ,&-]{0,40}?(?:reporter|correspondent|editor)s? (?=[A-Z])"
 )
@@ -58,12 +59,16 @@ def _is_story(sentence: str, after: str) -> bool:
     if not _FINISHED.search(sentence[-6:]):
         return False
     is_teaser = after.lstrip().startswith("Read more") and not sentence.rstrip("\"”’'").endswith(".")
-    return not (is_teaser or any(added.search(sentence) for added in (NOTICE, _SIGNPOST, _CALL_OUT)))
+    return not (is_teaser or NOTICE.search(sentence) or _SIGNPOST.search(sentence) or _appeals_in(sentence))
+
+
+def _appeals_in(text: str) -> int:
+    return len(_CALL_OUT.findall(text)) if _IN_EVERY_CALL_OUT.search(text) else 0
 
 
 def is_call_out(title: str, text: str) -> bool:
     """Whether an article is there to ask readers for their stories."""
-    asks_by_form = len(_CALL_OUT.findall(text[:CALL_OUT_CHARACTERS])) >= FEWEST_APPEALS
+    asks_by_form = _appeals_in(text[:CALL_OUT_CHARACTERS]) >= FEWEST_APPEALS
     return bool(_CALL_OUT_HEADLINE.search(title)) or asks_by_form
 
 

@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
+# It opens with one class of characters, which is searched for many times as fast as a look behind is.
 _END = re.compile(
     r"""
-      \n(?![a-z])                                # a new paragraph, unless the line was only wrapped
-    | (?<=[.!?][”"’]) \s+ (?=[A-Z“"‘])           # a stop inside a quotation
-    | (?<=[a-z0-9)%]{2}[.!?])                    # a stop after a word or figure, but not after "Mr", "U.S" or these
-      (?<!Mrs\.|Gov\.|Sen\.|Rep\.|Gen\.|Jan\.|Feb\.) (?<!Prof\.) \s+ (?=[A-Z“"‘'])
-    """,
-    re.VERBOSE,
-)
-_FAINT_END = re.compile(
-    r"""
-    (?<=[.!?"”’]) (?:
-      (?<=[a-z]{2}[.!?]["”’]) \s* (?=[A-Z“])                      # the space was lost with a page's markup,
+    [\n.!?] (?:
+      (?<=\n) (?![a-z])                                           # a new paragraph, unless the line was only wrapped
+    | (?<!\n) [”"’] \s+ (?=[A-Z“"‘])                              # a stop inside a quotation
+    | (?<=[a-z0-9)%]{2}[.!?])                                     # a stop after a word or figure, but not after "Mr",
+      (?<!Mrs\.|Gov\.|Sen\.|Rep\.|Gen\.|Jan\.|Feb\.) (?<!Prof\.)  # "U.S" or these
+      \s+ (?=[A-Z“"‘'])
+    | (?<=[a-z]{2}[.!?]) ["”’] (?=[A-Z“])                         # the space was lost with a page's markup,
     | (?<=[a-z]{3}[.!?]) (?=[A-Z][a-z]|“)                         # after a quotation or a word
     | (?<=(?:[a-z]["”’]|[A-Z]{2}|\d\d)\.) \s* (?=[A-Z][a-z]|“)    # a stop after a quotation, acronym or figure
     )
@@ -26,7 +24,8 @@ _FAINT_END = re.compile(
 
 def sentences(text: str) -> list[str]:
     """Each is word for word in the text, without the space around it. A heading on its own line is one too."""
-    return [sentence for piece in _split(_END, text) for sentence in _split(_FAINT_END, piece)]
+    cuts = [0, *(end.end() for end in _END.finditer(text)), len(text)]
+    return [sentence for start, end in pairwise(cuts) if (sentence := text[start:end].strip())]
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -36,7 +35,3 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
         start = text.index(sentence, end)
         end = start + len(sentence)
         yield start, end
-
-
-def _split(end: re.Pattern[str], text: str) -> list[str]:
-    return list(filter(None, map(str.strip, end.split(text))))

@@ -20,6 +20,7 @@ from labeling.trends.rises import DAY, PAST_DAYS, Happening, Tally
 
 SHOWN, CONSIDERED = 10, 20
 MOST_HEADLINES = 20  # of a story, to choose from
+_SHOWN = ("title", "excerpt", "public_id", "url", "date", "language", "category", "publisher", "placement__is_report")
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +106,7 @@ def trending(category: str = "", day: date | None = None) -> Trending:
 def _as_trends(found: list[Happening], days: int) -> list[Trend]:
     entities = Entity.objects.in_bulk([pk for one in found for pk in (one.rise.entity, *one.rise.with_it)])
     ids = [pk for one in found for pk in one.reports[:MOST_HEADLINES]]
-    articles = Article.objects.select_related("publisher", "placement").in_bulk(ids)
+    articles = Article.objects.select_related("publisher", "placement").only(*_SHOWN).in_bulk(ids)
     trends = []
     for one in found:
         rise = one.rise

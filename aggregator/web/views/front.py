@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -9,7 +10,7 @@ from django.shortcuts import redirect, render
 
 from aggregator.articles import copies
 from aggregator.models import Article, Placement, Source, Storyline
-from aggregator.news.background import story_background
+from aggregator.news.background import bare_timeline, cited_by
 from aggregator.news.lists import find
 from aggregator.news.paging import whole_number
 from aggregator.news.ranking import Candidate, Variety
@@ -56,11 +57,10 @@ def _just_in(readable: list[str], leaving_out: set[int]) -> dict[int, int]:
 def _beneath(card: Card, others: Iterable[Card], readable: list[str]) -> dict[str, Any]:
     """What the leading story has under it, but for the articles that the other top stories show."""
     shown = {other.article.pk for other in others}
-    links = [link for link in story_background(card.story) if link.article.pk not in shown] if card.story else []
-    closest = sorted(links, key=lambda link: link.rank)[:3]
+    cited = [pk for pk in cited_by(card.story) if pk not in shown] if card.story else []
     return {
-        "background": sorted(closest, key=lambda link: link.article.date),
-        "other_accounts": _other_accounts(card, readable) if card.story else [],
+        "background": bare_timeline(cited[:3]),
+        "other_accounts": partial(_other_accounts, card, readable) if card.story else [],  # if the page has room
     }
 
 
