@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import socket
+import time
 from argparse import ArgumentParser, Namespace
 from threading import Event, Thread
 
@@ -17,6 +18,7 @@ FORMS = Lane("forms", threads=4)  # they may wait for the database's writer
 LINKS = Lane("links and texts", threads=8)  # they wait for other sites, or for the labeller
 BRIEFINGS = Lane("briefings", threads=1)  # they only compute, so more threads would just slow the pages
 HEALTH = Lane("health checks", threads=2)
+SAMPLES_SECONDS = 60
 SLOW_FORMS = ("/label/", "/api/v1/label", "/sources/", "/api/v1/subscriptions", "/sources/stars/")
 
 
@@ -37,7 +39,7 @@ def run(options: Namespace) -> None:
     stop = Event()
     supervisor = None
     try:
-        _fill_a_new_site(label=not options.web_only)
+        _fill_a_new_site()
         server = _web_server(listener)
         if not options.web_only:
             from aggregator.alerts import tasks as alerts
@@ -45,6 +47,7 @@ def run(options: Namespace) -> None:
 
             supervisor = Supervisor(["fetch"] + ["label"] * options.workers, stop)
             Thread(target=scheduler.run, args=[stop, alerts.sweep], daemon=True).start()
+            _wait_for_samples()
         _announce(options.host, listener.getsockname()[1])
         server.run()  # until Ctrl-C
     finally:
@@ -60,17 +63,23 @@ def _listen(host: str, port: int) -> socket.socket:
         raise BackstoryError(f"Cannot listen on {host}, port {port}: {cause}. Choose another with --port.") from error
 
 
-def _fill_a_new_site(*, label: bool) -> None:
+def _fill_a_new_site() -> None:
     from aggregator.fetching.networks import allowed_networks
     from aggregator.pipeline import samples
-    from aggregator.pipeline.draining import drain
     from aggregator.runtime.analysis import fetch_models
 
     allowed_networks()  # a malformed setting stops us now, not at the first poll
     fetch_models()
     samples.load_if_new()
-    if label and samples.are_shown():
-        drain()
+
+
+def _wait_for_samples() -> None:
+    """So that a new site's first page is whole. A worker labels them, or the models would stay in this process."""
+    from aggregator.models import Article
+
+    end = time.monotonic() + SAMPLES_SECONDS
+    while Article.objects.filter(is_sample=True, due_at__isnull=False).exists() and time.monotonic() < end:
+        time.sleep(0.1)
 
 
 def _lane_of(method: str, path: str, query: str) -> Lane:
@@ -90,7 +99,7 @@ def _web_server(listener: socket.socket) -> LanedServer:
 
     from aggregator.readers.access import LARGEST_UPLOAD
 
-    _warm_up()
+    warm_up()
     return LanedServer(
         get_wsgi_application(),
         listener,
@@ -105,7 +114,7 @@ def _web_server(listener: socket.socket) -> LanedServer:
     )
 
 
-def _warm_up() -> None:
+def warm_up() -> None:
     """Work that is done once, so that no reader waits for it."""
     from django.urls import reverse
 

@@ -62,7 +62,8 @@ def test_a_new_site_shows_samples_then_takes_a_feed_and_news_api_through_by_itse
     process, address = serve(site)
     setup_link = re.search(r"http://\S+", process.stdout.readline())[0]
     assert httpx.get(setup_link, follow_redirects=True, trust_env=False).status_code == 200
-    assert "/article/" in httpx.get(address, trust_env=False).text
+    front = httpx.get(address, trust_env=False).text
+    assert "/article/" in front and "data-waiting" not in front
     assert site.export() == []
 
     (site.home / "queue").mkdir(exist_ok=True)
