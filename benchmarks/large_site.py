@@ -1,10 +1,11 @@
-"""Grows the trial site in BACKSTORY_HOME, on either database, by repeating its articles further back in time.
+"""Grows the trial site in BACKSTORY_HOME, on either database, and gives it feeds and 50 readers.
 
     backstory import ARTICLES
     python -m benchmarks.large_site [--articles 500000]
 
-Each repeat has new ids and dates, new tags and entities in place of those that one article alone has, and some of its
-rarer words changed in the index, so that it is an article on the same subject and not a copy.
+Its articles are repeated further back in time. Each repeat has new ids and dates, new tags and entities in place of
+those that one article alone has, and some of its rarer words changed in the index, so that it is an article on the same
+subject and not a copy. With `--articles 0` nothing is repeated, which makes the small site to compare it with.
 """
 
 import sys
@@ -12,10 +13,12 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 from django.db import connection, transaction
 from django.db.models import Count, Max, Min
+from django.utils import timezone
 from tqdm import tqdm
 
 from aggregator.runtime.startup import start_django
@@ -24,6 +27,10 @@ from labeling.index.profile import Profile
 
 STRIDE = 100_000  # between the ids of one repeat and the next
 RARE_IDF, RENAMED = 4, 0.4
+LONG_RUN = 10  # the largest storyline goes on through so many repeats
+FEEDS, READERS, FEEDS_OF_A_READER, FEEDS_OF_THE_FIRST = 400, 50, 20, 100
+UNREAD_FOR, SAVED_EVERY = timedelta(days=3), 200
+FIRST_READER = "reader 0"
 # SQL for a column of the n-th repeat, in which @ is the original value. Other columns are repeated as they are.
 KEY, NAME = f"@ + n * {STRIDE}", "@ || '-' || n"
 RARE_KEY = f"CASE WHEN @ IN (SELECT id FROM rare) THEN {KEY} ELSE @ END"
@@ -102,7 +109,68 @@ def grow_tables(articles: int) -> None:
     repeat("story", id=KEY, lead_id=KEY, merged_into_id=KEY, first_published=date, last_published=date)
     repeat("placement", article_id=KEY, story_id=KEY, copy_of_id=KEY)
     repeat("link", article_id=KEY, earlier_id=KEY)
+    days = {"first_published": date, "last_published": date, "momentum": "@ - n * days"}
+    repeat("storyline", id=KEY, parent_id=KEY, merged_into_id=KEY, lead_id=KEY, **days)
+    repeat("membership", article_id=KEY, storyline_id=KEY, strand_id=KEY, date=date)
+    repeat("chronicle", storyline_id=KEY)
     finish_repeats()
+
+
+def lengthen_a_storyline() -> None:
+    from aggregator.models import Membership, Storyline
+    from aggregator.pipeline import chronicles
+
+    largest = Storyline.objects.filter(pk__lt=STRIDE).latest("size")
+    repeats = [largest.pk + n * STRIDE for n in range(1, LONG_RUN)]
+    Membership.objects.filter(storyline__in=repeats).update(storyline=largest, strand=None)
+    Storyline.objects.filter(pk__in=repeats).delete()
+    largest.size = largest.size_when_named = largest.members().count()
+    largest.save()
+    chronicles.update([largest.pk])
+
+
+def list_articles(feed: str) -> None:
+    """`feed` is SQL for the id of the source that lists each article."""
+    keys = "guid_key, link_key, title_key, text_key, date_key, revision_key"
+    with without_indexes("aggregator_listing"):
+        connection.cursor().execute(
+            f"INSERT INTO aggregator_listing (source_id, article_id, seen_on, {keys})"
+            f" SELECT {feed}, id, %s, {', '.join(['url_key'] * 6)} FROM aggregator_article ORDER BY date",
+            [timezone.now().date()],
+        )
+
+
+@transaction.atomic
+def add_readers() -> None:
+    """Each has read all but the last three days of their feeds. The first is an administrator, with more feeds."""
+    from django.contrib.auth.models import User
+
+    from aggregator.models import Article, Source
+    from aggregator.readers.folders import folder_at
+
+    never = timezone.now() + timedelta(days=3650)
+    sources = [
+        Source.objects.create(
+            pk=n, url=f"http://127.0.0.1:9/{n}", title=f"Feed {n}", owner="readers", next_poll_at=never
+        )
+        for n in range(1, FEEDS + 1)
+    ]
+    list_articles(f"1 + (id * 7919 + id / {STRIDE} * 104729) %% {FEEDS}")
+    chance = np.random.default_rng(0)
+    for number in range(READERS):
+        user = User.objects.create_user(f"reader {number}", is_staff=not number, is_superuser=not number)
+        for at in chance.choice(FEEDS, FEEDS_OF_A_READER if number else FEEDS_OF_THE_FIRST, replace=False):
+            subscription = user.subscriptions.create(source=sources[at], is_own=True)
+            subscription.folders.add(folder_at(user, [f"Subject {at % 5}"]))
+    last_read = connection.ops.adapt_datetimefield_value(Article.objects.latest("date").date - UNREAD_FOR)
+    with without_indexes("aggregator_mark"):
+        connection.cursor().execute(
+            "INSERT INTO aggregator_mark (user_id, article_id, read_at, saved_at, vote)"
+            f" SELECT user_id, article.id, date, CASE WHEN article.id %% {SAVED_EVERY} = 0 THEN date END, 0"
+            " FROM aggregator_subscription JOIN aggregator_listing USING (source_id)"
+            " JOIN aggregator_article AS article ON article.id = article_id WHERE date < %s ORDER BY 1, 2",
+            [last_read],
+        )
 
 
 def renamed(profile: Profile, rare: np.ndarray, chance: np.random.Generator) -> Profile:
@@ -120,7 +188,7 @@ def grow_index() -> None:
 
     index = caught_up().index()
     if index.searcher.num_docs == Article.objects.count():
-        return  # it was copied from the same site on the other database
+        return  # nothing was repeated, or it was copied from the same site on the other database
     ids = list(Article.objects.filter(pk__lt=STRIDE).values_list("pk", flat=True))
     articles, profiles = labelled_articles(ids), index.profiles(ids)
     rare_words = {pk: index.frequencies.idf(profile.vocabulary) > RARE_IDF for pk, profile in profiles.items()}
@@ -144,12 +212,18 @@ def main() -> None:
     from django.contrib.auth.models import User
 
     from aggregator.models import Article, Source
+    from aggregator.readers.delivery import deliver
 
     if Source.objects.exists() or User.objects.exists() or not Article.objects.exists():
         sys.exit("This changes the site for good. Give it a new one that holds imported articles and nothing else.")
-    if not Article.objects.filter(pk__gte=STRIDE).exists():
+    if articles and not Article.objects.filter(pk__gte=STRIDE).exists():
         grow_tables(articles)
+        lengthen_a_storyline()
     grow_index()
+    add_readers()
+    for user in User.objects.all():
+        deliver(user)
+    finish_repeats()
 
 
 if __name__ == "__main__":

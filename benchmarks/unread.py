@@ -9,12 +9,10 @@ repeated, so the search index stays small and a category's page is quicker than 
 
 import gc
 import sys
-import time
 from argparse import ArgumentParser
 from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
-from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -26,7 +24,17 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from aggregator.runtime.startup import start_django
-from benchmarks.large_site import DATE, KEY, STRIDE, finish_repeats, repeat, start_repeats, without_indexes
+from benchmarks.large_site import (
+    DATE,
+    KEY,
+    STRIDE,
+    finish_repeats,
+    list_articles,
+    repeat,
+    start_repeats,
+    without_indexes,
+)
+from benchmarks.pages import cpu_seconds
 
 ARTICLES, FEEDS, UNREAD = 500_000, 1_000, 100_000
 READER = "reader of a thousand feeds"
@@ -58,13 +66,7 @@ def subscribe() -> None:
         user.subscriptions.create(source=source, is_own=True).folders.add(folder_at(user, path))
     mixed = f"((id * 7919 + id / {STRIDE} * 104729) %% {FEEDS})"
     feed = f"1 + CASE WHEN id %% 2 = 0 THEN {mixed} * {mixed} / {FEEDS} ELSE ({mixed} + id / 2) %% {FEEDS} END"
-    keys = "guid_key, link_key, title_key, text_key, date_key, revision_key"
-    with without_indexes("aggregator_listing"):
-        cursor.execute(
-            f"INSERT INTO aggregator_listing (source_id, article_id, seen_on, {keys})"
-            f" SELECT {feed}, id, %s, {', '.join(['url_key'] * 6)} FROM aggregator_article ORDER BY date",
-            [timezone.now().date()],
-        )
+    list_articles(feed)
     with_unread = Article.objects.filter(listings__source__lte=FEEDS - 100).order_by("-date")
     last_read = connection.ops.adapt_datetimefield_value(with_unread[UNREAD].date)
     with without_indexes("aggregator_mark"):
@@ -74,14 +76,6 @@ def subscribe() -> None:
             " WHERE date <= %s OR id IN (SELECT article_id FROM aggregator_listing WHERE source_id > %s)",
             [user.pk, last_read, FEEDS - 100],
         )
-
-
-def cpu_seconds() -> float:
-    """With that of the PostgreSQL process that serves us, which must be on this Linux machine."""
-    if connection.vendor != "postgresql":
-        return time.process_time()
-    nanoseconds = Path(f"/proc/{connection.connection.info.backend_pid}/schedstat").read_text().split()[0]
-    return time.process_time() + int(nanoseconds) / 1e9
 
 
 def milliseconds(work: Callable[[], Any]) -> float:
