@@ -1,6 +1,7 @@
 """An article's words as arrays, with an integer id for every phrase, for counting without strings."""
 
 import re
+import struct
 from dataclasses import dataclass
 from functools import lru_cache
 from zlib import crc32
@@ -68,12 +69,12 @@ def _describe(word: str) -> bytes:
     stem = known.stem(folded)
     stop = (word.lower() in _STOP_WORDS and not (len(word) > 1 and word.isupper())) or word in _STOP_UNLESS_CAPITAL
     symbol = not folded or word in _UNITS or word[-1] == "-" or _DEBRIS.search(word) is not None
-    figure = not any(map(str.isalpha, word))
+    figure = not (word.isalpha() or any(map(str.isalpha, word)))
     flags = _HYPHEN * (word == "-") | _STOP * stop | _SYMBOL * symbol | _FIGURE * figure
     flags |= _FOREIGN * (word in _FOREIGN_GRAMMAR) | _BREAK * (word in _BREAKS)
     flags |= _PARTICLE * (word in _PARTICLES) | _SMALL * (word.islower() and not stop)
     noun = _stems_id(known.nouns.get(word, ""))
-    return np.array([_stems_id(stem), flags, noun, known.noun_kinds.get(stem, 0)], np.uint32).tobytes()
+    return struct.pack("=4I", _stems_id(stem), flags, noun, known.noun_kinds.get(stem, 0))
 
 
 def _in_foreign_passage(flags: np.ndarray) -> np.ndarray:

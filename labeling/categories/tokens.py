@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +16,7 @@ UNKNOWN, PADDING, START, BODY = "UNK", "PAD", "START", "BODY"
 SPECIAL_TOKENS = (UNKNOWN, PADDING, START, BODY, *(f"{kind}-UNK" for kind in (*ENTITY_TYPES, "DATE", "NUMBER")))
 # Punctuation and courtesy titles tell one publisher from another, and nothing about the subject.
 HOUSE_STYLE = frozenset(["", "mr", "mrs", "ms"])
+_SIGNS = {"$": "$", "£": "$", "€": "$", "%": "percent"}
 _TWO_LETTERS = re.compile(r"[^\W\d_]\W?[^\W\d_]")  # "U.S." has them
 _ADDRESS = re.compile(r"://|^www\.|\w@\w")
 
@@ -38,21 +39,28 @@ def story_words(terms: Terms) -> tuple[list[str], list[str]]:
         stand_ins[start:end] = [f"{kind}-UNK"] * (end - start)
         in_organisation[start:end] = [kind == "ORG"] * (end - start)
 
-    pairs = [(START, START)]
-    for at in islice(np.flatnonzero(~terms.added).tolist(), 2 * MOST_TOKENS):
-        word = parse.words[at]
+    words, others = [START], [START]
+    for at in np.flatnonzero(~terms.added)[: 2 * MOST_TOKENS].tolist():
         if at == parse.body_start - 1:
-            pairs.append((BODY, BODY))
-        elif word in ("$", "£", "€", "%"):
-            pairs.append(("percent" if word == "%" else "$", UNKNOWN))
-        elif (folded := fold(word)) not in HOUSE_STYLE:
-            if folded == "us" and word != "us":
-                folded = "usa"
-            elif len(folded) == 4 and folded.startswith(("19", "20")):
-                folded = "year"
-            pairs.append((folded if in_organisation[at] else known.american.get(folded, folded), stand_ins[at]))
-    del pairs[MOST_TOKENS:]
-    return [word for word, _ in pairs], [stand_in for _, stand_in in pairs]
+            words.append(BODY)
+            others.append(BODY)
+        elif word := _plain(parse.words[at]):
+            words.append(word if in_organisation[at] else known.american.get(word, word))
+            others.append(UNKNOWN if parse.words[at] in _SIGNS else stand_ins[at])
+        if len(words) == MOST_TOKENS:
+            break
+    return words, others
+
+
+@lru_cache(50_000)
+def _plain(word: str) -> str:
+    """Empty for house style."""
+    folded = _SIGNS.get(word) or fold(word)
+    if folded == "us" and word != "us":
+        return "usa"
+    if len(folded) == 4 and folded.startswith(("19", "20")):
+        return "year"
+    return "" if folded in HOUSE_STYLE else folded
 
 
 def headline_twice(words: list[str]) -> list[str]:

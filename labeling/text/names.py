@@ -39,6 +39,8 @@ class Lexicon:
 
     def stem(self, folded: str) -> str:
         """A folded name or phrase with each word in the singular."""
+        if folded.isalnum():
+            return self.singulars.get(folded, folded)
         return " ".join([self.singulars.get(word, word) for word in folded.split()])
 
 
@@ -51,10 +53,13 @@ def lexicon() -> Lexicon:
 @lru_cache(100_000)
 def fold(text: str) -> str:
     """Lower-case words with no accents, possessive or punctuation: "U.S." and "US's" give "us"."""
+    if text.isascii() and text.isalnum():
+        return text.lower()
     bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
     return " ".join(_WORD.findall(bare)).replace("&", "and")
 
 
+@lru_cache(20_000)
 def key_of(name: str) -> str:
     """What every spelling of a tag or name shares. Empty when there is no letter or digit in it."""
     known = lexicon()

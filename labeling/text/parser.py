@@ -1,8 +1,10 @@
 """Word classes, sentences and names from spaCy's words, by a small network distilled from larger models."""
 
 import json
+import struct
 from collections.abc import Sequence
 from functools import lru_cache
+from string import ascii_letters, digits
 from zlib import crc32
 
 import numpy as np
@@ -21,11 +23,22 @@ CASE_HINTS = 8
 OUTSIDE, BEGIN, INSIDE, LAST, UNIT = range(5)
 SURELY_OUTSIDE = np.log(0.98)
 
+_AS_PATTERN = bytes.maketrans(f"{ascii_letters}{digits}".encode(), b"x" * 26 + b"X" * 26 + b"0" * 10)
 _OPENERS = frozenset(["\n", ".", "?", "!", '"', "'", ":", "("])
 
 
 def is_cut(text: str, title: str) -> bool:
     return len(text) > MOST_CHARACTERS or len(title) > MOST_HEADLINE_CHARACTERS
+
+
+def _shape(word: str) -> str:
+    """As spaCy gives it: "Xxxxx" for "London". Its own loop is slow, so it is asked once for each pattern."""
+    return _shape_of_pattern(word.encode().translate(_AS_PATTERN))
+
+
+@lru_cache(10_000)
+def _shape_of_pattern(pattern: bytes) -> str:
+    return word_shape(pattern.decode())
 
 
 class WordFeatures:
@@ -37,10 +50,10 @@ class WordFeatures:
 
     def _spell(self, word: str) -> bytes:
         lower = word.lower()
-        parts = (f"<{lower[:3]}", f"{lower[-2:]}>", f"{lower[-4:]}>>", word_shape(word))
+        parts = (f"<{lower[:3]}", f"{lower[-2:]}>", f"{lower[-4:]}>>", _shape(word))
         hashes = [crc32(part.encode()) % SPELLING_BUCKETS for part in parts]
         flags = [crc32(lower.encode()) >> 1, word[0].isupper(), word[0].islower(), word in _OPENERS]
-        return np.array([self._ids.get(lower, 0), *hashes, *flags], np.int32).tobytes()
+        return struct.pack("=9i", self._ids.get(lower, 0), *hashes, *flags)
 
     def __call__(self, words: Sequence[str], body_start: int) -> np.ndarray:
         """A row a word: its id, four hashes of its spelling, and how the rest of the article capitalises it."""
@@ -73,7 +86,7 @@ class Parser:
         inputs = {"features": self._features(words, body_start)[None]}
         classes, starts, edges, types = (output[0] for output in self._network.run(None, inputs))
 
-        breaks = np.fromiter(map("\n".__eq__, words), bool, len(words))
+        breaks = np.frombuffer(text.encode("utf-32-le"), np.uint32)[offsets[:, 0]] == ord("\n")
         edges[breaks] = [0, -99, -99, -99, -99]  # a line break is surely OUTSIDE any name
         opens_sentence = (starts[:, 1] > starts[:, 0]) | np.roll(breaks, 1)
         sentences = np.cumsum(opens_sentence, dtype=np.int32)

@@ -22,6 +22,8 @@ _PLAIN = {"‘": "'", "’": "'", "“": '"', "”": '"', "``": '"', "''": '"', 
 _UNPLAIN = re.compile("[‘’“”‑‐…\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ud800-\udfff]|``|''")
 _SPACES = re.compile(r"(\s+)")
 _SENTENCE_END = re.compile(r"""[.?!:]["')]*$""")
+# Nine runs in ten. Unless spaCy has a rule for the word, as for "Mr." or "it's", it would split them just so.
+_WORD_AND_MARKS = re.compile(r"""("?)([A-Za-z]*[a-z])('s)?([,.]?)("?)""")
 _LIST_MARK = re.compile(r"[-*•–] |\d+[.)] ")
 
 
@@ -112,7 +114,7 @@ class Tokenizer:
         with self._lock:
             if len(self._words_of) > MOST_REMEMBERED_WORDS:
                 self._forget()
-            self._learn([run for run in dict.fromkeys(runs) if run not in self._words_of])
+            self._learn(sorted(set(runs).difference(self._words_of)))
             words = list(chain.from_iterable(map(self._words_of.__getitem__, runs)))
         # The words follow each other through every character that is not a space.
         characters = np.frombuffer(tidied.encode("utf-32-le"), np.uint32)
@@ -123,7 +125,10 @@ class Tokenizer:
 
     def _learn(self, runs: list[str]) -> None:
         special = self._spacy.rules
-        self._words_of |= {run: (run,) for run in runs if run.isascii() and run.isalpha() and run not in special}
+        for plain in filter(None, map(_WORD_AND_MARKS.fullmatch, runs)):
+            word = plain[2]
+            if not (word in special or f"{word}." in special or f"{word}'s" in special):
+                self._words_of[plain[0]] = tuple(filter(None, plain.groups()))
         words: list[str] = []
         for token in self._spacy("".join(f"{run} " for run in runs if run not in self._words_of)):
             words.append(token.text)

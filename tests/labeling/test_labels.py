@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from labeling.results import CATEGORIES
 from labeling.text.names import key_of
+from labeling.text.spacy_english import English
+from labeling.text.tokens import Tokenizer
 
 MATCH = (
     "Harlow Rovers won the cup final 3-1 on Saturday after two late goals from their striker. The goalkeeper saved a "
@@ -117,3 +119,10 @@ def test_the_library_loads_neither_django_nor_torch_nor_anything_for_other_langu
     assert "spacy" in loaded
     assert not {"django", "aggregator", "torch", "labeling.training"} & set(loaded)
     assert not {"sentencepiece", "onnx", "py3langid", "stopwordsiso"} & set(loaded)
+
+
+def test_words_are_split_as_spacy_splits_them():
+    spacy, words = English().tokenizer, "dam Dam iPhone NATO a x Mr Jan vs it It cannot gonna let Ohio".split()
+    marks = ["", ",", ".", "'s", "'s.", '"', ',"', '."', "?", "):"]
+    text = " ".join(f"{before}{word}{after}" for before in ("", '"', "(") for word in words for after in marks)
+    assert Tokenizer().split(text)[0] == [token.text for token in spacy(text)]

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from torch import nn
 from torch.nn import functional
@@ -99,6 +100,28 @@ def _examples(lesson: Lesson, features: WordFeatures, chance: random.Random) -> 
     return np.hstack([features(words, body_start), answers]).astype(np.int32)
 
 
+def round_before_widening(path: Path) -> None:
+    """Each layer sets a word's state beside its neighbours', and rounds all three to bytes. The other way round gives
+    the same bytes for a third of the rounding and a quarter of the copying."""
+    model = onnx.load(path)
+    nodes = list(model.graph.node)
+    for pad in [node for node in nodes if node.op_type == "Pad"]:
+        state = pad.input[0]
+        [joining] = [node for node in nodes if node.op_type == "Concat" and state in node.input]
+        [rounding] = [node for node in nodes if joining.output[0] in node.input]
+        joining.output[0], rounded = rounding.output[0], f"{state} in bytes"
+        rounding.input[0], rounding.output[0] = state, rounded
+        pad.input[0], pad.input[2], joining.input[1] = rounded, rounding.output[2], rounded
+        nodes.remove(rounding)
+        nodes.insert(nodes.index(pad), rounding)
+    for product in (node for node in nodes if node.op_type == "MatMulInteger"):
+        del product.input[3]  # the weights' zero points, which are all 0 and would still be corrected for
+    model.graph.CopyFrom(
+        onnx.helper.make_graph(nodes, "parser", model.graph.input, model.graph.output, model.graph.initializer)
+    )
+    onnx.save(model, path)
+
+
 def train_student(lessons: list[Lesson], folder: Path, epochs: int = EPOCHS) -> None:
     torch.manual_seed(0)
     chance = random.Random(0)
@@ -136,4 +159,5 @@ def train_student(lessons: list[Lesson], folder: Path, epochs: int = EPOCHS) -> 
             recent += 0.01 * (loss.item() - recent)
             progress.set_postfix(loss=f"{recent:.3f}", refresh=False)
     export(network, {"features": inputs[:1]}, list(HEADS), folder / PARSER)
+    round_before_widening(folder / PARSER)
     (folder / PARSER_WORDS).write_text(json.dumps(vocabulary, ensure_ascii=False, separators=(",", ":")), "utf-8")
