@@ -31,7 +31,7 @@ from labeling.training.corpus import Row, read
 
 STAGES = {
     "parse": ["labeling.text.parser.Parser.parse", "labeling.terms.Terms.of", "labeling.labeler.identify"],
-    "sentence vector": ["labeling.text.vectors.SentenceEncoder.encode"],
+    "sentence vector": ["labeling.text.vectors.SentenceEncoder.of_article"],
     "category": ["labeling.categories.classifier.Classifier.probabilities"],
     "tags": [
         "labeling.labeler.find_candidates",
@@ -39,6 +39,7 @@ STAGES = {
         "labeling.keyphrases.tags.Tagger.choose",
     ],
     "entities": ["labeling.labeler.group_mentions", "labeling.labeler.rank_entities"],
+    "quotations": ["labeling.labeler.find_quotes"],
     "clickbait": ["labeling.labeler.clickbait"],
 }
 COMMAND = [sys.executable, "-c", "import sys; from aggregator.cli import main; sys.exit(main())"]

@@ -37,7 +37,7 @@ from labeling.terms import Terms
 from labeling.text.language import identify
 from labeling.text.parse import Parse
 from labeling.text.parser import MOST_CHARACTERS, MOST_HEADLINE_CHARACTERS, Parser, is_cut
-from labeling.text.vectors import SentenceEncoder, opening
+from labeling.text.vectors import SentenceEncoder
 
 
 class Labeler:
@@ -50,7 +50,7 @@ class Labeler:
         self.own_categories = OwnCategories.load(files / OWN_CATEGORIES) if has_own else None
         self.categories = tuple(self.own_categories.names.tolist()) if self.own_categories else CATEGORIES
         self.version = files.digest(*LABELLING_FILES, OWN_CATEGORIES) if has_own else files.version
-        self.encoder = SentenceEncoder()
+        self.encoder = SentenceEncoder(files)
         self.parser = Parser(files)
         self.classifier = Classifier(files)
         self.phrase_counts = Frequencies.load(files / PHRASE_COUNTS)
@@ -103,7 +103,7 @@ class Labeler:
         language = identify(read, self.classifier.vocabulary.ids, declared, usual)
         if language and language != "en":
             return self._refiled(self._foreign.analyse(text, title, language, wait=wait))
-        vector = self.encoder.encode(opening(text, title))
+        vector = self.encoder.of_article(text, title)
         if language is None:
             return self._of_no_text(vector, is_cut(text, title))
         return self.analyse_parsed(self.parser.parse(text, title), vector, title)

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import django
@@ -22,6 +23,7 @@ for name in list(os.environ):
 # TEST_DATABASE=postgresql runs the suite on a server of its own.
 on_postgresql = os.environ.get("TEST_DATABASE") == "postgresql"
 SUITE_SERVER = PostgreSQL(next(filter(None, map(shutil.which, INITDB)))) if on_postgresql else None
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command that a test runs compiles the project afresh
 os.environ |= {
     "BACKSTORY_HOME": SUITE_HOME,
     "BACKSTORY_ALLOW_NETWORKS": "127.0.0.0/8",
@@ -94,6 +96,12 @@ def program():
         return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
 
     return find
+
+
+@pytest.fixture
+def trainable():
+    if not find_spec("fastai"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the train extra is not installed")
 
 
 @pytest.fixture

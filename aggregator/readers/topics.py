@@ -12,7 +12,7 @@ from aggregator.errors import BackstoryError
 from aggregator.models import Article, Topic, TopicArticle, TopicExample
 from aggregator.pipeline import topics as sorting
 from aggregator.readers import folders, hiding, unread
-from aggregator.runtime.analysis import fetch_models
+from aggregator.runtime.analysis import load_encoder
 from aggregator.runtime.locks import serial_transaction
 from labeling.categories.topics import FEWEST_EXAMPLES, learn_topic, topic_features, worth_asking
 
@@ -37,20 +37,13 @@ def with_progress(topics: QuerySet[Topic]) -> QuerySet[Topic]:
 def make_topic(user: User, typed_name: str, answers: Answers) -> Topic:
     """The name that it is made with is its first lesson. Renaming it later changes nothing that it holds."""
     path = folders.checked(folders.typed_path(typed_name))
-    name_vector = _vector_of(path[-1])
+    name_vector = load_encoder().encode(path[-1]).astype("<f4").tobytes()
     with serial_transaction(f"reader {user.pk}"):
         if topics_of(user).count() >= MOST_TOPICS:
             raise BackstoryError(f"You can have {MOST_TOPICS} topics at most. Delete one first.")
         topic = Topic.objects.create(folder=folders.new_folder(user, path, is_topic=True), name_vector=name_vector)
         teach(topic, answers)
     return topic
-
-
-def _vector_of(name: str) -> bytes:
-    from labeling.text.vectors import SentenceEncoder  # slow to load
-
-    fetch_models()
-    return SentenceEncoder().encode(name).astype("<f4").tobytes()
 
 
 def teach(topic: Topic, answers: Answers) -> None:

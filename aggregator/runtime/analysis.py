@@ -6,6 +6,7 @@ import os
 import signal
 import threading
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +17,7 @@ from labeling.results import Labels
 
 if TYPE_CHECKING:
     from labeling import Labeler
+    from labeling.text.vectors import SentenceEncoder
 
 _loading = threading.Lock()
 _loaded: dict[Path | None, "Labeler"] = {}
@@ -52,6 +54,15 @@ def load_labeler(folder: Path | None) -> "Labeler":
                 gc.freeze()
                 gc.enable()
         return _loaded[folder]
+
+
+@cache
+def load_encoder() -> "SentenceEncoder":
+    """For a process that needs no more of the labeller than that."""
+    from labeling.text.vectors import SentenceEncoder
+
+    fetch_models()
+    return SentenceEncoder()
 
 
 def fetch_models() -> None:

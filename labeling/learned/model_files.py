@@ -7,6 +7,7 @@ from pathlib import Path
 SHIPPED = Path(__file__).parents[1] / "models"
 
 PARSER, PARSER_WORDS = "parser.onnx", "parser-words.json"
+SKIMMER = "skimmer.onnx"
 LEXICON = "lexicon.json.gz"
 KNOWN_NAMES, NAME_SENSES, NAME_TYPES = "known-names.txt", "name-senses.txt", "name-types.npz"
 ULMFIT, WORD_PAIRS, MEANING = "category.onnx", "category-ngrams.npz", "category-meaning.npz"
@@ -20,7 +21,7 @@ VECTOR_MAP, FOREIGN_MEANING = "foreign-map.npz", "foreign-category-meaning.npz"
 FOREIGN_WORD_PAIRS, FOREIGN_WORDS = "foreign-category-ngrams.npz", "foreign-words.npz"
 FOREIGN_NAMES, FOREIGN_PLACES = "foreign-names.txt", "foreign-places.json.gz"
 LABELLING_FILES = (
-    *(PARSER, PARSER_WORDS, LEXICON, ULMFIT, WORD_PAIRS, MEANING, CATEGORY_SETTINGS),
+    *(PARSER, PARSER_WORDS, SKIMMER, LEXICON, ULMFIT, WORD_PAIRS, MEANING, CATEGORY_SETTINGS),
     *(PHRASE_COUNTS, NAME_COUNTS, HABITS, AS_EDITOR, AS_INDEXER, USAGE, SUBJECTS, WORTH, SALIENCE, CLICKBAIT),
     *(KNOWN_NAMES, NAME_SENSES, NAME_TYPES),
     *(VECTOR_MAP, FOREIGN_MEANING, FOREIGN_WORD_PAIRS, FOREIGN_WORDS, FOREIGN_NAMES, FOREIGN_PLACES),

@@ -1,4 +1,4 @@
-"""One vector for an article's meaning, from the all-MiniLM-L6-v2 sentence model."""
+"""One vector for an article's meaning, from the all-MiniLM-L6-v2 sentence model or the skimmer that imitates it."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from labeling.learned.downloads import HubModel
+from labeling.learned.model_files import SKIMMER, ModelFiles
 from labeling.learned.onnx_models import open_model
 
 WEIGHTS, VOCABULARY = "onnx/model_quantized.onnx", "tokenizer.json"
@@ -19,6 +20,7 @@ SENTENCE_MODEL = HubModel(
 )
 MOST_TOKENS = 128
 MOST_CHARACTERS = 700  # enough for those tokens; the tokenizer would read it all before cutting
+LONGEST_SUMMARY = 1000  # characters
 
 
 def fetch_model() -> Path:
@@ -32,17 +34,33 @@ def opening(text: str, title: str) -> str:
 
 
 class SentenceEncoder:
-    def __init__(self) -> None:
+    def __init__(self, files: ModelFiles | None = None) -> None:
         folder = fetch_model()
-        self._tokenizer = Tokenizer.from_file(str(folder / VOCABULARY))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MOST_TOKENS)
+        self.tokenizer = Tokenizer.from_file(str(folder / VOCABULARY))
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(MOST_TOKENS)
         self._model = open_model(folder / WEIGHTS)
+        self._skimmer = open_model((files or ModelFiles()) / SKIMMER)
+
+    def of_article(self, text: str, title: str) -> np.ndarray:
+        """A short text has little else to go on, so it is read closely. A full article is skimmed."""
+        return (self.skim if len(text) > LONGEST_SUMMARY else self.encode)(opening(text, title))
 
     def encode(self, text: str) -> np.ndarray:
         """A unit vector for the opening of the text. One text a call: int8 results shift with their batch."""
-        text = text[:MOST_CHARACTERS].encode(errors="replace").decode()
-        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vector = self._model.run(None, inputs)[0][0].mean(axis=0)
+        vector = self.states(self.pieces(text))[0].mean(axis=0)
         return vector / np.linalg.norm(vector)
+
+    def skim(self, text: str) -> np.ndarray:
+        """Nearly the same vector, from a small network that has learned to guess it, in a twentieth of the time."""
+        return self._skimmer.run(None, {"pieces": self.pieces(text)})[0][0]
+
+    def pieces(self, text: str) -> np.ndarray:
+        """The ids of its first word pieces, as one row."""
+        encoded = self.tokenizer.encode(text[:MOST_CHARACTERS].encode(errors="replace").decode())
+        return np.array([encoded.ids], np.int64)
+
+    def states(self, ids: np.ndarray) -> np.ndarray:
+        """The sentence model's last layer, for each piece of each row."""
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return self._model.run(None, inputs)[0]

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from labeling.learned.model_files import PARSER, ModelFiles
+from labeling.learned.model_files import PARSER, SKIMMER, ModelFiles
 from labeling.text.parse import Parse
 from labeling.text.parser import Parser
-from labeling.text.vectors import SentenceEncoder, opening
+from labeling.text.vectors import SentenceEncoder
 from labeling.training.corpus import Row, kept, read
 
 ARTICLES = ("train-guardian", "unmapped-sky", "unmapped-us-outlets", "train-bbc")
@@ -32,7 +32,7 @@ class Corpus:
 
     @cached_property
     def encoder(self) -> SentenceEncoder:
-        return SentenceEncoder()
+        return SentenceEncoder(self.files)
 
     def rows(self, name: str) -> list[Row]:
         return read(self.data, name)
@@ -47,10 +47,11 @@ class Corpus:
 
     def vectors(self, rows: list[Row]) -> np.ndarray:
         def compute() -> np.ndarray:
-            texts = tqdm([opening(*_words(row)) for row in rows], "sentence vectors", leave=False)
-            return np.array([self.encoder.encode(text) for text in texts], np.float16)
+            articles = tqdm(list(map(_words, rows)), "sentence vectors", leave=False)
+            return np.array([self.encoder.of_article(*article) for article in articles], np.float16)
 
-        return kept(self.work / "vectors" / f"{fingerprint(rows)}.pickle", compute).astype(np.float32)
+        skimmer = self.files.digest(SKIMMER)
+        return kept(self.work / "vectors" / f"{skimmer}-{fingerprint(rows)}.pickle", compute).astype(np.float32)
 
 
 def _words(row: Row) -> tuple[str, str]:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 # Each learns from the output of those before it.
 PARTS = (
     "parser",
+    "skimmer",
     "lexicon",
     "names",
     "category",
@@ -43,13 +44,14 @@ class Rebuild:
 
     def rebuild(self, part: str) -> None:
         """Any part but the category, which also takes a user's files."""
-        from labeling.training import briefings, lexicon, names, ngrams, salience, tag_worth, tags, trends
+        from labeling.training import briefings, lexicon, names, ngrams, salience, skimmer, tag_worth, tags, trends
         from labeling.training.languages import recipe, word_lists
         from labeling.training.linking import background
         from labeling.training.parser.recipe import train_parser
 
         steps = {
             "parser": lambda: train_parser(self.data, self.work, self.folder),
+            "skimmer": lambda: skimmer.train_skimmer(self.data, self.work, self.folder),
             "lexicon": lambda: lexicon.build_lexicon(self.corpus, self.wordnet, self.folder),
             "names": lambda: names.train_typer(self.corpus),
             "clickbait": lambda: ngrams.train_clickbait(self.corpus.rows("clickbait/train"), self.folder),

@@ -1,9 +1,7 @@
 import csv
 import json
-import os
 import pickle
 import random
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -18,12 +16,6 @@ from labeling.terms import Terms, phrase_id
 # Each category gets a subject that has nothing to do with it, so only a newly trained model can know the answers.
 SUBJECTS = "kettle ladder violin harbor carpet pencil meadow walnut lantern saddle pillow barrel".split()
 FILLER = "the a old new small town report said people week today found near after before while group plan".split()
-
-
-@pytest.fixture
-def trainable():
-    if not find_spec("fastai"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("the train extra is not installed")
 
 
 def invented(each, seed=0):

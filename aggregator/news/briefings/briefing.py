@@ -2,16 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import Any
 
 from aggregator.articles import copies
 from aggregator.articles.labelers import current_folder
 from aggregator.index.catching_up import consult
 from aggregator.models import Article, ArticleTag, Entity
 from aggregator.news.readings import with_readings
+from aggregator.runtime.analysis import load_encoder
 from labeling.briefings.answer import Passage, Section
 from labeling.briefings.briefer import Briefer
 from labeling.briefings.outline import Outline, path_of
@@ -19,11 +17,6 @@ from labeling.entities.located import Reading
 from labeling.index.article_index import ArticleIndex
 from labeling.index.opinion import is_opinion
 from labeling.results import FoundTag
-
-if TYPE_CHECKING:
-    from labeling.text.vectors import SentenceEncoder
-
-REMEMBERED_VECTORS = 2_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,25 +48,13 @@ class Chapter:
         return " › ".join(path_of(self.heading))
 
 
-@cache
-def _encoder() -> "SentenceEncoder":
-    from labeling.text.vectors import SentenceEncoder
-
-    return SentenceEncoder()
-
-
-@lru_cache(REMEMBERED_VECTORS)
-def _encode(text: str) -> np.ndarray:
-    return _encoder().encode(text)
-
-
 class Sources:
     """The articles that one briefing may quote: reports, each text once."""
 
     def __init__(self, index: ArticleIndex) -> None:
         self.articles: dict[int, Article] = {}
         self._texts: set[int] = set()
-        self.briefer = Briefer(index, self._read, _encode, current_folder())
+        self.briefer = Briefer(index, self._read, load_encoder(), current_folder())
 
     def _read(self, ids: list[int]) -> list[Reading]:
         tags = defaultdict(list)  # with editors' corrections
