@@ -181,7 +181,10 @@ def main(data: Path) -> None:
         show(f"{name} ÷ `backstory label`", [a / b for a, b in zip(stock[name], command, strict=True)])
 
     pages = [row["html"] for row in read(data, "pages/dev-input")]
-    ours, theirs = each_ms(read_page, pages), each_ms(peers.stock_newspaper(), pages)
+    readers = (read_page, peers.stock_newspaper())
+    for reader in readers:
+        each_ms(reader, pages[::10])  # both load some of their parts only when a page needs them
+    ours, theirs = (each_ms(reader, pages) for reader in readers)
     stack = theirs + sum(stock[name][1] for name in ("stock spaCy", "fastai's stock AWD-LSTM", "YAKE"))
     print(f"\nPage to text: {ours:.1f} ms; newspaper3k {theirs:.1f} ms.")
     print(

@@ -16,6 +16,8 @@ from labeling.results import CATEGORIES
 from labeling.terms import Terms
 
 MEMBERS = ("ULMFiT", "word pairs", "sentence vector")
+# ULMFiT is the slow one. Where the other two alone give a category this chance, it reads only the opening.
+PLAIN_CASE, TOKENS_OF_A_PLAIN_CASE = 0.7, 100
 
 
 @dataclass(frozen=True)
@@ -65,16 +67,16 @@ class Classifier:
         self._word_pairs = NgramModel.load(files / WORD_PAIRS)
         self._meaning = Scorer.load(files / MEANING)
 
-    def member_scores(self, terms: Terms, vector: np.ndarray) -> np.ndarray:
+    def member_scores(self, terms: Terms, vector: np.ndarray, *, may_stop_early: bool = False) -> np.ndarray:
         """A row for each of MEMBERS, with a column for each of CATEGORIES."""
         words, stand_ins = story_words(terms)
-        [ulmfit] = self._ulmfit.run(None, {"tokens": self.vocabulary.encode(words, stand_ins)[None]})
-        scores = {
-            "ULMFiT": ulmfit[0],
-            "word pairs": self._word_pairs(headline_twice(words)),
-            "sentence vector": self._meaning(vector),
-        }
-        return np.stack([scores[member][self._columns] for member in MEMBERS])
+        scores = np.stack([np.zeros(len(CATEGORIES)), self._word_pairs(headline_twice(words)), self._meaning(vector)])
+        scores = scores[:, self._columns]
+        is_plain = may_stop_early and softmax(self.blend(scores, 0)).max() > PLAIN_CASE
+        read = slice(TOKENS_OF_A_PLAIN_CASE if is_plain else None)
+        [ulmfit] = self._ulmfit.run(None, {"tokens": self.vocabulary.encode(words[read], stand_ins[read])[None]})
+        scores[0] = ulmfit[0, self._columns]
+        return scores
 
     def probabilities(self, terms: Terms, vector: np.ndarray) -> np.ndarray:
-        return softmax(self.blend(self.member_scores(terms, vector), fullness(terms)))
+        return softmax(self.blend(self.member_scores(terms, vector, may_stop_early=True), fullness(terms)))
