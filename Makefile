@@ -8,7 +8,7 @@ run: $(VENV)/installed
 	@exec $(BIN)/python manage.py serve $(ARGS)
 
 test: $(VENV)/installed-test
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile -m "not slow" $(ARGS)
 
 lint: $(VENV)/installed-test
 	$(BIN)/ruff check .

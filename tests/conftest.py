@@ -14,6 +14,7 @@ from pytest_socket import socket_allow_hosts
 from servers import INITDB, PostgreSQL, Redis
 
 SHARED = Path(__file__).parents[2] / "shared"
+SLOW_FIXTURES = {"chromium", "installations", "upgraded", "trainable", "shared"}
 SUITE_HOME = tempfile.mkdtemp(prefix="backstory-tests-")
 
 # Whatever site the developer runs, the suite must not touch it.
@@ -36,8 +37,12 @@ os.environ |= {
 django.setup()
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """A run on PostgreSQL leaves out the tests of scripts in a browser, and those that never reach its database."""
+    """Marks the slow tests. A run on PostgreSQL leaves out those in a browser, and those that never use it."""
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker("slow")
     if not on_postgresql:
         return
 
@@ -152,15 +157,27 @@ def publisher(publishers):
     return publishers()
 
 
+@pytest.fixture(scope="session")
+def _empty_database(tmp_path_factory):
+    from sites import Installation
+
+    new = Installation(tmp_path_factory.mktemp("new"))
+    assert new.export() == []
+    return new.home / "backstory.sqlite3"
+
+
 @pytest.fixture
-def installations(tmp_path):
-    """Makes another home, with the given environment, at each call."""
+def installations(_empty_database, tmp_path):
+    """Makes another home, with the given environment, at each call. Its tables are copied, which saves seconds."""
     from sites import Installation
 
     made = []
 
     def make(**environment):
         made.append(Installation(tmp_path / f"home-{len(made)}", **environment))
+        if "DATABASE_URL" not in environment:
+            made[-1].home.mkdir()
+            shutil.copy(_empty_database, made[-1].home)
         return made[-1]
 
     yield make

@@ -1,6 +1,5 @@
 """The retrieval models and rankers against values worked out by hand or by their own libraries, and the dev floors."""
 
-import os
 import random
 from math import log
 
@@ -86,7 +85,7 @@ def test_few_links_that_are_shown_are_unrelated_and_most_good_ones_are_shown(sha
     assert scores["good links shown"] >= 0.80
 
 
-@pytest.mark.skipif(not os.environ.get("CI"), reason="labels 8,897 articles, which takes minutes; set CI to run it")
+@pytest.mark.thorough
 @pytest.mark.floor
 def test_background_links_keep_their_dev_score(shared):
     assert background.score(shared / "data")["NDCG@5"] >= 0.64

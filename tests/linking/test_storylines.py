@@ -1,6 +1,5 @@
 """Articles on one running matter share a storyline, which keeps its id and follows editors, edits and deletion."""
 
-import os
 from datetime import timedelta
 from types import SimpleNamespace
 
@@ -262,7 +261,7 @@ def test_the_measure_is_fair_to_any_level_of_a_chain():
     assert measure(chains, [1, 1, None, None, 1]) == pytest.approx({"F1": 0.4, "precision": 1 / 3, "recall": 0.5})
 
 
-@pytest.mark.skipif(not os.environ.get("CI"), reason="labels 2,936 articles, which takes minutes; set CI to run it")
+@pytest.mark.thorough
 @pytest.mark.floor
 def test_storylines_keep_their_dev_scores(shared):
     scores = score(shared / "data")

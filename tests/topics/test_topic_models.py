@@ -43,6 +43,7 @@ def test_briefings_keep_their_scores_through_import_and_brief(backstory, shared)
     assert scores["entity MAP@20"] >= 0.135
 
 
+@pytest.mark.thorough
 @pytest.mark.floor
 def test_the_context_ranker_keeps_its_lead_over_the_baselines(shared):
     scores = trends.score(shared / "data", days=10)

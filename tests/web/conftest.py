@@ -78,7 +78,8 @@ def _processed_samples(_offline, django_db_setup, django_db_blocker, tmp_path_fa
     with django_db_blocker.unblock(), override_settings(BACKSTORY_HOME=home), transaction.atomic():
         samples.load_if_new()
         drain()
-        tables = {model: list(model.objects.all()) for model in apps.get_app_config("aggregator").get_models()}
+        models = apps.get_app_config("aggregator").get_models()
+        tables = {model: rows for model in models if (rows := list(model.objects.all()))}
         transaction.set_rollback(True)
     return home, tables
 
