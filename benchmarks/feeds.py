@@ -24,16 +24,17 @@ from labeling.training.corpus import Row, read
 LINK_EVERY = 4  # paragraphs
 
 
-def item_of(row: Row, origin: str, number: int) -> str:
-    """As a blog's software writes one: a summary, and the whole text with a picture and a few links."""
+def post(row: Row, folder: Path, origin: str, number: int) -> str:
+    """Writes its page, and gives its item: a summary, and the whole text with a picture and a few links."""
     lines = [escape(line, quote=False) for line in row["text"].splitlines() if line.strip()]
-    address = f"{origin}/{number}/story"
+    address = f"{origin}/{number}.html"
     picture = f'<figure><img src="/{number}.jpg" alt="" width="800"><figcaption>A caption</figcaption></figure>'
     paragraphs = [
         line if at % LINK_EVERY else re.sub(r"\b[A-Z]\w+ \w+", rf'<a href="/{at}/more">\g<0></a>', line, count=1)
         for at, line in enumerate(lines)
     ]
     body = "\n".join([picture, *(f"<p>{paragraph}</p>" for paragraph in paragraphs)])
+    (folder / f"{number}.html").write_text(f"<html><meta charset=utf-8><article>{body}</article></html>", "utf-8")
     return (
         f"<item><title>{escape(row['title'])}</title><link>{address}</link><guid>{address}</guid>"
         f"<pubDate>{format_datetime(datetime.fromisoformat(row['published']))}</pubDate>"
@@ -43,7 +44,7 @@ def item_of(row: Row, origin: str, number: int) -> str:
 
 
 def write_feeds(rows: list[Row], folder: Path, origin: str, feeds: int, each: int) -> None:
-    items = (item_of(row, origin, number) for number, row in enumerate(cycle(rows)))
+    items = (post(row, folder, origin, number) for number, row in enumerate(cycle(rows)))
     for number in range(feeds):
         (folder / f"{number}.xml").write_text(
             '<?xml version="1.0" encoding="utf-8"?>'
@@ -92,7 +93,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 @contextmanager
 def published(data: Path, feeds: int, each: int) -> Iterator[list[str]]:
-    """The addresses of so many feeds, which another process serves. Their items' pages are not there."""
+    """The addresses of so many feeds, which another process serves."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-u", "-m", "http.server", "--bind=127.0.0.1", f"--directory={folder}", "0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:

@@ -140,7 +140,6 @@ def list_articles(feed: str) -> None:
         )
 
 
-@transaction.atomic
 def add_readers() -> None:
     """Each has read all but the last three days of their feeds. The first is an administrator, with more feeds."""
     from django.contrib.auth.models import User

@@ -10,7 +10,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
 from itertools import cycle
 from pathlib import Path
 
@@ -19,7 +18,8 @@ import httpx
 from benchmarks.feeds import published
 from benchmarks.labelling import COMMAND
 
-PAGES = ["/", "/latest/", "/trending/", "/storylines/", "/search/?q=police", "/article/60/", "/brief/?topic=Brexit"]
+PAGES = ["/", "/latest/", "/trending/", "/storylines/", "/search/?q=police", "/article/60/", "/brief/?topic=police"]
+ONE_FEEDS_PAGES = "UPDATE aggregator_source SET text_from = 'feed' WHERE id > 1"  # a host is asked twice a second
 WAITING = "SELECT count(*), count(due_at) FROM aggregator_article"
 
 
@@ -31,30 +31,30 @@ def megabytes(process: int) -> float:
 
 def sizes(server: int) -> dict[str, float]:
     found = {"web server": megabytes(server)}
-    for thread in Path(f"/proc/{server}/task").iterdir():
-        for worker in (thread / "children").read_text().split():
-            queue = Path(f"/proc/{worker}/cmdline").read_text().split("\0")[-3]
-            found[f"{queue} worker"] = megabytes(int(worker))
+    for worker in subprocess.check_output(["pgrep", "--parent", str(server)], text=True).split():
+        queue = Path(f"/proc/{worker}/cmdline").read_text().split("\0")[-3]
+        found[f"{queue} worker"] = megabytes(int(worker))
     return found | {"in all": sum(found.values())}
 
 
-def main(data: Path, feeds: int = 20, each: int = 100) -> None:
+def main(data: Path, feeds: int = 15, each: int = 100) -> None:
     with tempfile.TemporaryDirectory() as home, published(data, feeds, each) as urls:
         os.environ |= {"BACKSTORY_HOME": home, "BACKSTORY_ALLOW_NETWORKS": "127.0.0.0/8", "DATABASE_URL": ""}
+        subprocess.run([*COMMAND, "add", *urls], check=True, stdout=subprocess.DEVNULL)
+        database = sqlite3.connect(Path(home) / "backstory.sqlite3", isolation_level=None)
+        database.execute(ONE_FEEDS_PAGES)
         with subprocess.Popen([*COMMAND, "serve", "--port=0"], stdout=subprocess.PIPE, text=True) as server:
             try:
                 assert server.stdout
                 [site] = re.findall(r"(http\S+)/", server.stdout.readline())
-                subprocess.run([*COMMAND, "add", *urls], check=True, stdout=subprocess.DEVNULL)
                 peaks: dict[str, float] = {}
-                with closing(sqlite3.connect(Path(home) / "backstory.sqlite3")) as database:
-                    for page in cycle(PAGES):
-                        httpx.get(site + page, timeout=60, trust_env=False)
-                        peaks = {name: max(size, peaks.get(name, 0)) for name, size in sizes(server.pid).items()}
-                        stored, waiting = database.execute(WAITING).fetchone()
-                        if stored > 0.9 * feeds * each and not waiting:
-                            break
-                        time.sleep(1)
+                for page in cycle(PAGES):
+                    httpx.get(site + page, timeout=60, trust_env=False)
+                    peaks = {name: max(size, peaks.get(name, 0)) for name, size in sizes(server.pid).items()}
+                    stored, waiting = database.execute(WAITING).fetchone()
+                    if stored > 0.9 * feeds * each and not waiting:
+                        break
+                    time.sleep(1)
             finally:
                 server.terminate()
     print(f"| {stored:,} articles | Peak PSS, MB |\n|---|--:|")

@@ -30,6 +30,7 @@ from labeling.results import CATEGORIES
 ROUNDS = 12
 SLOW_QUERY = 0.004  # seconds
 QUERIES = ["said", "people", '"the prime minister"', "police -london", "new york", "climate change", "football"]
+OUTLINE = "Causes%0AEffects%0AReactions"
 APP, STATE = "/reader/api/0/", "user/-/state/com.google/"
 
 
@@ -69,6 +70,7 @@ def addresses() -> dict[str, list[str]]:
         "Trending, earlier days": [f"/trending/?day={day}" for day in days],
         "Commonest names": [f"/entity/{slug}/" for slug in entities],
         "Briefing": [f"/brief/?topic={topic}" for topic in topics],
+        "Briefing, three typed sections": [f"/brief/?topic={topic}&outline={OUTLINE}" for topic in topics],
         "Atom feed": [f"/feed/?tag={slug}" for slug in tags],
         "Sources": ["/sources/"],
         "Interests": ["/interests/"],

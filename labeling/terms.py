@@ -62,7 +62,7 @@ def phrase_id(phrase: str) -> int:
     return _stems_id(lexicon().stem(fold(phrase).removeprefix("the ")))
 
 
-@lru_cache(100_000)
+@lru_cache(50_000)
 def _describe(word: str) -> bytes:
     """Its stem's id, its flags, its noun's id and its kind of noun, as bytes so that a text's words join quickly."""
     known, folded = lexicon(), fold(word)

@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from threading import Event, Thread
 
 from aggregator.errors import BackstoryError
-from aggregator.runtime import startup
+from aggregator.runtime import memory, startup
 from aggregator.runtime.supervisor import Supervisor
 from aggregator.runtime.web_server import Lane, LanedServer
 
@@ -33,6 +33,7 @@ def run(options: Namespace) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts a background job with it ignored
     os.environ["BACKSTORY_HOST"] = options.host
+    memory.share_heaps()
     listener = _listen(options.host, options.port)
     startup.start_django()
     startup.migrate()

@@ -11,6 +11,7 @@ from celery.exceptions import SecurityWarning
 
 from aggregator.alerts import tasks as alerts
 from aggregator.pipeline import tasks, visits
+from aggregator.runtime import memory
 
 # Prefork is unsafe on macOS. Fetching waits on the network, so it gets threads; labelling scales by more workers.
 WORKERS = {
@@ -25,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    memory.share_heaps()
     if options.until_input_ends:
         Thread(target=_exit_when_input_ends, daemon=True).start()
     warnings.simplefilter("ignore", SecurityWarning)  # root, as in a container; the risk is pickle, which is off

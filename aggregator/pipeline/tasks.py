@@ -10,6 +10,7 @@ from django.db import Error, connection
 
 from aggregator.pipeline import deletion, labelling, linking, pruning, topics, visits
 from aggregator.pipeline.health import beat
+from aggregator.runtime import memory
 
 FETCH_QUEUE, LABEL_QUEUE = "backstory-fetch", "backstory-label"
 STINT_SECONDS = 5  # of labelling, before what was labelled is linked
@@ -63,6 +64,7 @@ def label_and_link() -> None:
     # A worker that finds another linking goes on labelling, so the one that links takes more than its own.
     if linking.link_pending(limit=max(3 * labelled, LINK_BATCH), wait=False):
         beat("link")
+    memory.give_back()
 
 
 @app.task(queue=LABEL_QUEUE)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from aggregator.errors import BackstoryError
-from aggregator.runtime import deadlines
+from aggregator.runtime import deadlines, memory
 from labeling.learned.model_files import SHIPPED, ModelError
 from labeling.results import Labels
 
@@ -62,7 +62,9 @@ def load_encoder() -> "SentenceEncoder":
     from labeling.text.vectors import SentenceEncoder
 
     fetch_models()
-    return SentenceEncoder()
+    encoder = SentenceEncoder()
+    memory.give_back()
+    return encoder
 
 
 def fetch_models() -> None:

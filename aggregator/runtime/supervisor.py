@@ -43,5 +43,4 @@ class Supervisor:
 def _environment() -> dict[str, str]:
     """The workers run this very code, wherever `serve` was started and whether or not it is installed."""
     paths = filter(None, (str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")))
-    # glibc would give each of the fetch worker's many threads a heap of its own, and keep them all.
-    return {"MALLOC_ARENA_MAX": "2"} | os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
+    return os.environ | {"PYTHONPATH": os.pathsep.join(paths)}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from labeling.briefings.answer import Section, in_full
 from labeling.briefings.editing import Editor
-from labeling.briefings.features import Encoder
+from labeling.briefings.features import Encode
 from labeling.briefings.outline import Outline
 from labeling.briefings.ranking import ENTITY_RANKER, PASSAGE_RANKER, Evidence, Ranked, Read, load_ranker, rank
 from labeling.index.article_index import ArticleIndex
@@ -16,7 +16,8 @@ from labeling.index.article_index import ArticleIndex
 class Briefer:
     index: ArticleIndex
     read: Read  # gives those of the index's articles that may be quoted
-    encoder: Encoder
+    encode: Encode  # gives a text's sentence vector
+    skim: Encode  # and a quick guess at it
     models: Path | None = None
 
     def in_full(self, outline: Outline) -> list[Section]:
@@ -30,8 +31,9 @@ class Briefer:
         return [section for section in sections if section.passages or not proposed]
 
     def _answer(self, outline: Outline, compose: Callable[[Evidence, list[Ranked]], list[Section]]) -> list[Section]:
-        evidence = Evidence.gather(outline, self.index, self.read, self.encoder)
+        encode = self.encode if outline.sections else self.skim  # sections that we propose go by articles' vectors
+        evidence = Evidence.gather(outline, self.index, self.read, encode)
         if evidence is None:
             return list(map(Section, outline.sections))
         passages, entities = (load_ranker(name, self.models) for name in (PASSAGE_RANKER, ENTITY_RANKER))
-        return compose(evidence, rank(evidence, passages, entities, self.encoder))
+        return compose(evidence, rank(evidence, passages, entities, encode))

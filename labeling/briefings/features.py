@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from labeling.learned.scorer import sigmoid, softmax
 from labeling.text.names import key_of
 from labeling.text.term_ids import terms_of
 
+Encode = Callable[[str], np.ndarray]
+
 FIRST_FEEDBACK, SECOND_FEEDBACK = 12, 20  # articles
 FEEDBACK_TERMS = 40
 OPENING_TERMS = 10
@@ -26,14 +28,6 @@ FRESH = 14 * DAY  # an article this much older than the topic's newest is half a
 CANDIDATE_PASSAGES = 20  # a section's best, whose entities are ranked
 RANK_DECAY = 0.6  # each passage weighs this much of the one before it
 RIVALRY = 0.15  # a section whose fit is this much better takes e times the share of a passage
-
-
-class Encoder(Protocol):
-    """Gives a text's sentence vector, as labeling.text.vectors.SentenceEncoder does."""
-
-    def encode(self, text: str) -> np.ndarray: ...
-
-    def skim(self, text: str) -> np.ndarray: ...
 
 
 def best_shares(scores: np.ndarray, count: int) -> np.ndarray:
@@ -62,9 +56,9 @@ class Topic:
     may_quote: np.ndarray  # its article is about the topic, or is on it and names it in this passage
 
     @classmethod
-    def of(cls, topic: str, material: Material, encoder: Encoder) -> Self:
+    def of(cls, topic: str, material: Material, encode: Encode) -> Self:
         """Two rounds of feedback on sentence vectors, then a relevance model (RM3) of the articles that they find."""
-        articles, vectors, terms, vector = material.articles, material.vectors, terms_of(topic), encoder.encode(topic)
+        articles, vectors, terms, vector = material.articles, material.vectors, terms_of(topic), encode(topic)
         query, key = WeightedTerms.of(terms), key_of(topic)
         idf = material.frequencies.idf(query.terms)
 
@@ -114,7 +108,7 @@ class Heading:
     turn: np.ndarray  # the direction in which its path moves the topic's vector
 
     @classmethod
-    def of(cls, heading: str, outline: Outline, topic: Topic, encode: Callable[[str], np.ndarray]) -> Self:
+    def of(cls, heading: str, outline: Outline, topic: Topic, encode: Encode) -> Self:
         *above, own = path = path_of(heading)
         terms = terms_of(own)
         new = terms[~np.isin(terms, topic.terms)]

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from labeling.briefings.features import Encoder, Heading, Topic, describe_entities, describe_passages
+from labeling.briefings.features import Encode, Heading, Topic, describe_entities, describe_passages
 from labeling.briefings.material import Material
 from labeling.briefings.outline import Outline
 from labeling.briefings.pool import sections_pool, topic_pool
@@ -22,7 +22,7 @@ from labeling.text.passages import is_call_out
 from labeling.text.term_ids import term_list
 
 PASSAGE_RANKER, ENTITY_RANKER = "briefing-passages.npz", "briefing-entities.npz"
-MOST_ENCODED = 48  # passages
+MOST_ENCODED = 48  # passages; the sentence model is most of a briefing's cost
 ENCODED_OF_AN_ARTICLE = 4  # for one section
 
 Read = Callable[[list[int]], list[Reading]]
@@ -46,7 +46,7 @@ class Evidence:
     stories: dict[str, list[int]]  # the articles of each heading that we proposed
 
     @classmethod
-    def gather(cls, outline: Outline, index: ArticleIndex, read: Read, encoder: Encoder) -> Self | None:
+    def gather(cls, outline: Outline, index: ArticleIndex, read: Read, encode: Encode) -> Self | None:
         """None when no article has a word of the topic. An outline with no sections is given some.
 
         `read` gives the articles that may be quoted. Each passage is taken to mean what its article does.
@@ -58,9 +58,8 @@ class Evidence:
             return None
         more = [id_ for id_ in dict.fromkeys(sections_pool(outline, index)) if id_ not in pooled]
         material = Material([*readings, *_reports(read(more))], index.frequencies)
-        topic = Topic.of(outline.topic, material, encoder)
+        topic = Topic.of(outline.topic, material, encode)
         stories = {} if outline.sections else propose_stories(material, topic)
-        encode = encoder.encode if outline.sections else encoder.skim  # our own sections have their passages already
         outline = replace(outline, sections=outline.sections or (OVERVIEW, *stories))
         headings = [Heading.of(heading, outline, topic, encode) for heading in outline.sections]
         features = describe_passages(material, topic, headings, material.vectors[material.article])
@@ -83,7 +82,7 @@ class Ranked:
     entities: np.ndarray  # those, best first
 
 
-def rank(evidence: Evidence, ranker: Linear, entity_ranker: Linear, encoder: Encoder) -> list[Ranked]:
+def rank(evidence: Evidence, ranker: Linear, entity_ranker: Linear, encode: Encode) -> list[Ranked]:
     """In two rounds: the leading passages of the first get sentence vectors of their own, and are ranked again."""
     material = evidence.material
     vectors = material.vectors[material.article]
@@ -93,7 +92,7 @@ def rank(evidence: Evidence, ranker: Linear, entity_ranker: Linear, encoder: Enc
     leading = np.array([at_most(ENCODED_OF_AN_ARTICLE, ranking, material) for ranking in rankings])
     turns = leading.T.ravel()  # every section's first, then every section's second, and so on
     for row in list(dict.fromkeys(turns[~closely_read[turns]].tolist()))[:MOST_ENCODED]:
-        vectors[row], closely_read[row] = encoder.skim(material.texts[row]), True
+        vectors[row], closely_read[row] = encode(material.texts[row]), True
     sections, described = [], describe_passages(material, evidence.topic, evidence.headings, vectors)
     for heading, features in zip(evidence.headings, described, strict=True):
         scores = ranker.score(features)

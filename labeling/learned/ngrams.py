@@ -10,7 +10,7 @@ import numpy as np
 from labeling.learned.arrays import Arrays, rows_of
 
 
-@lru_cache(100_000)
+@lru_cache(50_000)
 def _hash(word: str) -> int:
     return crc32(word.encode())
 

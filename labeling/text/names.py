@@ -50,7 +50,7 @@ def lexicon() -> Lexicon:
     return Lexicon.load(SHIPPED / LEXICON)
 
 
-@lru_cache(100_000)
+@lru_cache(50_000)
 def fold(text: str) -> str:
     """Lower-case words with no accents, possessive or punctuation: "U.S." and "US's" give "us"."""
     if text.isascii() and text.isalnum():

@@ -46,7 +46,7 @@ class WordFeatures:
 
     def __init__(self, vocabulary: Sequence[str]) -> None:
         self._ids = {word: number for number, word in enumerate(vocabulary, 1)}
-        self._of_word = lru_cache(100_000)(self._spell)
+        self._of_word = lru_cache(50_000)(self._spell)
 
     def _spell(self, word: str) -> bytes:
         lower = word.lower()

@@ -43,7 +43,7 @@ def id_of(name: str) -> int:
     return crc32(name.encode(errors="replace"))
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(50_000)
 def _term_of(word: str) -> int:
     return 0 if word in STOP_WORDS else id_of("".join(STEMS.analyze(word)))
 

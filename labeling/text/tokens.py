@@ -12,7 +12,7 @@ import numpy as np
 from labeling.text.spacy_english import English, Vocab
 
 # Every distinct word is remembered; starting afresh keeps a long-lived worker small.
-MOST_REMEMBERED_WORDS = 150_000
+MOST_REMEMBERED_WORDS = 75_000
 # No word is this long, and spaCy's affix rules take quadratic time on such a run.
 LONGEST_WORD = 60
 NARROWEST_WRAP, WIDEST_WRAP = 30, 120  # characters

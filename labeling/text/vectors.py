@@ -1,8 +1,10 @@
 """One vector for an article's meaning, from the all-MiniLM-L6-v2 sentence model or the skimmer that imitates it."""
 
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from onnxruntime import InferenceSession
 from tokenizers import Tokenizer
 
 from labeling.learned.downloads import HubModel
@@ -35,12 +37,16 @@ def opening(text: str, title: str) -> str:
 
 class SentenceEncoder:
     def __init__(self, files: ModelFiles | None = None) -> None:
-        folder = fetch_model()
-        self.tokenizer = Tokenizer.from_file(str(folder / VOCABULARY))
+        self._folder = fetch_model()
+        self.tokenizer = Tokenizer.from_file(str(self._folder / VOCABULARY))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(MOST_TOKENS)
-        self._model = open_model(folder / WEIGHTS)
         self._skimmer = open_model((files or ModelFiles()) / SKIMMER)
+
+    @cached_property
+    def _model(self) -> InferenceSession:
+        """A process that only skims is spared its memory."""
+        return open_model(self._folder / WEIGHTS)
 
     def of_article(self, text: str, title: str) -> np.ndarray:
         """A short text has little else to go on, so it is read closely. A full article is skimmed."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -69,14 +70,15 @@ class Split:
         labels = label_rows(rows, models, work and work / "briefings" / name)
         readings = [Reading.of(at, "", row["text"], labels[at]) for at, row in enumerate(rows)]
         index = Collection.of(rows, labels, load_term_counts(models)).index
-        briefer = Briefer(index, lambda ids: [readings[at] for at in ids], SentenceEncoder(ModelFiles(models)), models)
+        encoder = SentenceEncoder(ModelFiles(models))
+        briefer = Briefer(index, lambda ids: [readings[at] for at in ids], cache(encoder.encode), encoder.skim, models)
         return cls(read(data, f"briefings/{name}-outlines"), rows, briefer)
 
     def evidence(self) -> list[tuple[Evidence, list[list[str]]]]:
         """For each outline that finds anything, with the ids of each section's right passages."""
         briefer = self.briefer
         gathered = (
-            Evidence.gather(Outline.read(o), briefer.index, briefer.read, briefer.encoder) for o in self.outlines
+            Evidence.gather(Outline.read(o), briefer.index, briefer.read, briefer.encode) for o in self.outlines
         )
         return [
             (evidence, [row["related"][heading] for heading in evidence.outline.sections])
@@ -103,7 +105,7 @@ class Split:
         by_id, examples = {row["id"]: row for row in self.passages}, []
         by_frequency = Linear(np.array(["link frequency"]), np.ones(1))
         for evidence, answers in self.evidence():
-            rankings = rank(evidence, ranker, by_frequency, self.briefer.encoder)
+            rankings = rank(evidence, ranker, by_frequency, self.briefer.encode)
             for heading, ranked, related in zip(evidence.headings, rankings, answers, strict=True):
                 if (links := Links(by_id[id_] for id_ in related)).count:
                     hits = links.hits(evidence.material.entities[at].name for at in ranked.candidates)

@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
+
+import numpy as np
 
 from aggregator.articles import copies
 from aggregator.articles.labelers import current_folder
@@ -17,6 +20,8 @@ from labeling.entities.located import Reading
 from labeling.index.article_index import ArticleIndex
 from labeling.index.opinion import is_opinion
 from labeling.results import FoundTag
+
+REMEMBERED_VECTORS = 2_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,13 +53,18 @@ class Chapter:
         return " › ".join(path_of(self.heading))
 
 
+@lru_cache(REMEMBERED_VECTORS)
+def _encode(text: str) -> np.ndarray:
+    return load_encoder().encode(text)
+
+
 class Sources:
     """The articles that one briefing may quote: reports, each text once."""
 
     def __init__(self, index: ArticleIndex) -> None:
         self.articles: dict[int, Article] = {}
         self._texts: set[int] = set()
-        self.briefer = Briefer(index, self._read, load_encoder(), current_folder())
+        self.briefer = Briefer(index, self._read, _encode, load_encoder().skim, current_folder())
 
     def _read(self, ids: list[int]) -> list[Reading]:
         tags = defaultdict(list)  # with editors' corrections
