@@ -12,6 +12,7 @@ import tempfile
 import time
 from itertools import cycle
 from pathlib import Path
+from statistics import median
 
 import httpx
 
@@ -40,26 +41,28 @@ def sizes(server: int) -> dict[str, float]:
 def main(data: Path, feeds: int = 15, each: int = 100) -> None:
     with tempfile.TemporaryDirectory() as home, published(data, feeds, each) as urls:
         os.environ |= {"BACKSTORY_HOME": home, "BACKSTORY_ALLOW_NETWORKS": "127.0.0.0/8", "DATABASE_URL": ""}
-        subprocess.run([*COMMAND, "add", *urls], check=True, stdout=subprocess.DEVNULL)
+        listed = "".join(f'<outline xmlUrl="{url}"/>' for url in urls)  # so that they are not polled as they are added
+        subprocess.run([*COMMAND, "add", "-"], input=f"<opml><body>{listed}</body></opml>", text=True, check=True)
         database = sqlite3.connect(Path(home) / "backstory.sqlite3", isolation_level=None)
         database.execute(ONE_FEEDS_PAGES)
         with subprocess.Popen([*COMMAND, "serve", "--port=0"], stdout=subprocess.PIPE, text=True) as server:
             try:
                 assert server.stdout
                 [site] = re.findall(r"(http\S+)/", server.stdout.readline())
-                peaks: dict[str, float] = {}
+                samples = []
                 for page in cycle(PAGES):
                     httpx.get(site + page, timeout=60, trust_env=False)
-                    peaks = {name: max(size, peaks.get(name, 0)) for name, size in sizes(server.pid).items()}
+                    samples.append(sizes(server.pid))
                     stored, waiting = database.execute(WAITING).fetchone()
                     if stored > 0.9 * feeds * each and not waiting:
                         break
                     time.sleep(1)
             finally:
                 server.terminate()
-    print(f"| {stored:,} articles | Peak PSS, MB |\n|---|--:|")
-    for name, size in peaks.items():
-        print(f"| {name} | {size:.0f} |")
+    print(f"| {stored:,} articles | Median PSS, MB | Peak |\n|---|--:|--:|")
+    for name in samples[-1]:
+        seen = [sample.get(name, 0) for sample in samples]
+        print(f"| {name} | {median(seen):.0f} | {max(seen):.0f} |")
 
 
 if __name__ == "__main__":

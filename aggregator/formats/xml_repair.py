@@ -18,7 +18,7 @@ _CONTROLS = bytes(set(range(32)) - {9, 10, 13})
 _ROOT_OR_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)|<!(?:ENTITY|DOCTYPE)(?:[^\"'>\[]+|\"[^\"]*\"|'[^']*')*+|(<\w)", re.S)
 _DECLARATION = re.compile(rb"""<!ENTITY\s+([\w.-]+)\s+(?:"([^"]*)"|'([^']*)')""")
 _REFERENCE = re.compile(
-    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|&(?!(?:amp|lt|gt|quot|apos);)(?:(#?[\w.-]{1,40});)?", re.S
+    rb"<!\[CDATA\[(?:[^\]]++|\](?!\]>))*+|<!--.*?(?:-->|\Z)|&(?!(?:amp|lt|gt|quot|apos);)(?:(#?[\w.-]{1,40});)?", re.S
 )
 _ESCAPES = {b"amp", b"lt", b"gt", b"quot", b"apos"}
 

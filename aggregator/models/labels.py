@@ -82,13 +82,13 @@ class Labelling(models.Model):
             tags[one] if isinstance(one, int) else results.FoundTag(**_with_tuples(one)) for one in self.keyphrases
         )
 
-    def found_entities(self) -> tuple[results.FoundEntity, ...]:
+    def found_entities(self, most: int | None = None) -> tuple[results.FoundEntity, ...]:
         """Those stored before entities had spans have none."""
         return tuple(
             results.FoundEntity(
                 **one | {"forms": tuple(one["forms"]), "spans": tuple(map(tuple, one.get("spans", ())))}
             )
-            for one in self.entities
+            for one in self.entities[:most]
         )
 
     def found_quotes(self) -> tuple[results.FoundQuote, ...]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 from django.db.models.functions import Left
 
 from aggregator.models import Article
-from labeling.entities.located import MOST_CHARACTERS, Reading
+from labeling.entities.located import MOST_CHARACTERS, MOST_ENTITIES, Reading
 
 
 def with_readings(ids: Iterable[int]) -> dict[int, tuple[Article, Reading]]:
@@ -13,13 +14,13 @@ def with_readings(ids: Iterable[int]) -> dict[int, tuple[Article, Reading]]:
     articles = (
         Article.objects.filter(pk__in=list(ids), labelling__isnull=False, english=True)
         .select_related("labelling", "publisher", "placement")
-        .defer("placement__neighbours")
+        .defer("placement__neighbours", "labelling__quotes", "labelling__category_scores")
         .annotate(opening=Left("body__text", MOST_CHARACTERS + 1))
     )
-    return {
-        each.pk: (
-            each,
-            Reading.of(each.pk, each.title, each.opening, each.labelling.as_labels(), each.date.timestamp()),
-        )
-        for each in articles
-    }
+    return {article.pk: (article, _reading_of(article, article.opening)) for article in articles}
+
+
+def _reading_of(article: Article, opening: str) -> Reading:
+    stored = article.labelling
+    labels = (np.frombuffer(stored.vector, "<f4"), stored.found_entities(MOST_ENTITIES), stored.found_keyphrases())
+    return Reading.of_parts(article.pk, article.title, opening, *labels, article.date.timestamp())

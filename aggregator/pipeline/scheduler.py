@@ -12,7 +12,7 @@ from kombu import Connection
 
 from aggregator.articles import life
 from aggregator.pipeline import clock, downloading, labelling, tasks, topics, visits
-from aggregator.runtime import claims
+from aggregator.runtime import claims, memory
 
 TICK_SECONDS = 1.0
 CLOCK_SECONDS = 30
@@ -33,6 +33,7 @@ def run(stop: Event, further_sweep: Callable[[Connection], None]) -> None:
                 while not stop.is_set():
                     if time.monotonic() >= clock_at:
                         clock.check()
+                        memory.give_back()  # in `serve`, what pages and briefings have freed
                         clock_at = time.monotonic() + CLOCK_SECONDS
                     sweep(broker)
                     further_sweep(broker)

@@ -11,6 +11,8 @@ from labeling.briefings.outline import Outline
 from labeling.briefings.ranking import ENTITY_RANKER, PASSAGE_RANKER, Evidence, Ranked, Read, load_ranker, rank
 from labeling.index.article_index import ArticleIndex
 
+Compose = Callable[[Evidence, list[Ranked]], list[Section]]
+
 
 @dataclass(frozen=True, slots=True)
 class Briefer:
@@ -27,13 +29,16 @@ class Briefer:
     def edited(self, outline: Outline) -> list[Section]:
         """For a person: only what suits its section, and nothing twice."""
         proposed = not outline.sections
-        sections = self._answer(outline, lambda evidence, rankings: Editor(evidence).sections(rankings))
+        sections = self._answer(outline, _edit, closely=not proposed)  # our own sections go by the articles' vectors
         return [section for section in sections if section.passages or not proposed]
 
-    def _answer(self, outline: Outline, compose: Callable[[Evidence, list[Ranked]], list[Section]]) -> list[Section]:
-        encode = self.encode if outline.sections else self.skim  # sections that we propose go by articles' vectors
-        evidence = Evidence.gather(outline, self.index, self.read, encode)
+    def _answer(self, outline: Outline, compose: Compose, *, closely: bool = True) -> list[Section]:
+        evidence = Evidence.gather(outline, self.index, self.read, self.encode if closely else self.skim)
         if evidence is None:
             return list(map(Section, outline.sections))
         passages, entities = (load_ranker(name, self.models) for name in (PASSAGE_RANKER, ENTITY_RANKER))
-        return compose(evidence, rank(evidence, passages, entities, encode))
+        return compose(evidence, rank(evidence, passages, entities, self.encode if closely else None))
+
+
+def _edit(evidence: Evidence, rankings: list[Ranked]) -> list[Section]:
+    return Editor(evidence).sections(rankings)

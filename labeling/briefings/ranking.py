@@ -82,18 +82,24 @@ class Ranked:
     entities: np.ndarray  # those, best first
 
 
-def rank(evidence: Evidence, ranker: Linear, entity_ranker: Linear, encode: Encode) -> list[Ranked]:
-    """In two rounds: the leading passages of the first get sentence vectors of their own, and are ranked again."""
+def _read_closely(evidence: Evidence, ranker: Linear, encode: Encode) -> list[Features]:
+    """The features again, once the leading passages have sentence vectors of their own."""
     material = evidence.material
     vectors = material.vectors[material.article]
     # An article's vector is made from its headline and opening, so it is the vector of a lone passage.
-    closely_read = np.diff(material.starts)[material.article] == 1
+    is_alone = np.diff(material.starts)[material.article] == 1
     rankings = [np.argsort(-ranker.score(features), kind="stable") for features in evidence.features]
     leading = np.array([at_most(ENCODED_OF_AN_ARTICLE, ranking, material) for ranking in rankings])
     turns = leading.T.ravel()  # every section's first, then every section's second, and so on
-    for row in list(dict.fromkeys(turns[~closely_read[turns]].tolist()))[:MOST_ENCODED]:
-        vectors[row], closely_read[row] = encode(material.texts[row]), True
-    sections, described = [], describe_passages(material, evidence.topic, evidence.headings, vectors)
+    for row in list(dict.fromkeys(turns[~is_alone[turns]].tolist()))[:MOST_ENCODED]:
+        vectors[row] = encode(material.texts[row])
+    return describe_passages(material, evidence.topic, evidence.headings, vectors)
+
+
+def rank(evidence: Evidence, ranker: Linear, entity_ranker: Linear, encode: Encode | None) -> list[Ranked]:
+    """With `encode`, in two rounds: the leading passages of the first are read closely, and ranked again."""
+    material, sections = evidence.material, []
+    described = _read_closely(evidence, ranker, encode) if encode else evidence.features
     for heading, features in zip(evidence.headings, described, strict=True):
         scores = ranker.score(features)
         passages = np.argsort(-scores, kind="stable")

@@ -29,13 +29,26 @@ class Reading:
 
     @classmethod
     def of(cls, id_: int, title: str, text: str, labels: Labels, time: float = 0) -> Self:
+        return cls.of_parts(id_, title, text, labels.vector, labels.entities, labels.keyphrases, time)
+
+    @classmethod
+    def of_parts(
+        cls,
+        id_: int,
+        title: str,
+        text: str,
+        vector: np.ndarray,
+        named: Sequence[FoundEntity],
+        tags: Sequence[FoundTag],
+        time: float,
+    ) -> Self:
         entities: dict[str, FoundEntity] = {}
-        for entity in labels.entities[:MOST_ENTITIES]:
+        for entity in named[:MOST_ENTITIES]:
             entities.setdefault(entity.key, entity)
         if len(text) > MOST_CHARACTERS:
             text = text[:MOST_CHARACTERS]
             text = text.rstrip().removesuffix("".join(sentences(text)[-1:]))  # the last one is cut short
-        return cls(id_, title, text, labels.vector, list(entities.values()), labels.keyphrases, time)
+        return cls(id_, title, text, vector, list(entities.values()), tags, time)
 
 
 def is_adjective(name: str, kind: str) -> bool:

@@ -24,7 +24,7 @@ STRETCH = 10 * DAY  # traits are indexed apart for each
 TRAITS, TRAIT_SCORE = 64, 2  # of 768; unrelated articles share about 7, and those with a cosine of 0.5 about 19
 SEARCHED_CHARACTERS = 200_000
 WRITER_MEMORY = 50_000_000
-REMEMBERED_PROFILES = 2_000
+REMEMBERED_PROFILES = 1_000
 
 
 def _schema() -> tantivy.Schema:
