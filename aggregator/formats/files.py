@@ -20,7 +20,7 @@ from typing import Any
 from aggregator.errors import BackstoryError
 from aggregator.formats.decoding import decode_html, file_encoding
 from aggregator.formats.feeds import read_feed
-from aggregator.formats.identity import distinct, keys_of
+from aggregator.formats.identity import distinct
 from aggregator.formats.items import Item
 from aggregator.formats.json_feeds import is_json_feed
 from aggregator.formats.newsapi_items import read_reply
@@ -164,10 +164,9 @@ def _unwrapped(row: Row) -> Iterator[Row]:
 
 def _item_rows(name: str, items: list[Item]) -> Iterator[Row]:
     """An item is known by its link and headline, so that two savings of one feed do not double it."""
-    now, items = datetime.now(UTC).replace(microsecond=0), [item for item, _ in distinct(items)]
-    keys = list(map(keys_of, items))
-    headlines = Counter((key.link_key, key.title_key) for key in keys)
-    for number, (item, key) in enumerate(zip(items, keys, strict=True), start=1):
+    now, keyed = datetime.now(UTC).replace(microsecond=0), distinct(items)
+    headlines = Counter((key.link_key, key.title_key) for _, key in keyed)
+    for number, (item, key) in enumerate(keyed, start=1):
         headline, article = (key.link_key, key.title_key), item.article
         article = replace(
             article,

@@ -58,7 +58,7 @@ class SentenceEncoder:
         return vector / np.linalg.norm(vector)
 
     def skim(self, text: str) -> np.ndarray:
-        """Nearly the same vector, from a small network that has learned to guess it, in a twentieth of the time."""
+        """Nearly the same vector, from a small network that has learned to guess it, in a fraction of the time."""
         return self._skimmer.run(None, {"pieces": self.pieces(text)})[0][0]
 
     def pieces(self, text: str) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The optional retention period, and the pruning of what nothing needs any more."""
 
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from django.contrib.sessions.models import Session
@@ -151,4 +152,4 @@ def test_sqlites_file_shrinks_once_most_of_it_is_free(backstory, site):
     Body.objects.update(text="x" * 20_000_000)
     delete_articles(Article.objects.all())
     backstory("poll")
-    assert connection.settings_dict["NAME"].stat().st_size < 5_000_000
+    assert Path(connection.settings_dict["NAME"]).stat().st_size < 5_000_000
