@@ -22,7 +22,7 @@ _PLAIN = {"‘": "'", "’": "'", "“": '"', "”": '"', "``": '"', "''": '"', 
 _UNPLAIN = re.compile("[‘’“”‑‐…\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ud800-\udfff]|``|''")
 _SPACES = re.compile(r"(\s+)")
 _SENTENCE_END = re.compile(r"""[.?!:]["')]*$""")
-# A word with the commonest marks. Unless spaCy has a rule for the word, as for "Mr." or "it's", it would split them just so.
+# A word with the commonest marks. spaCy splits them just so, unless it has a rule, as for "Mr." or "it's".
 _WORD_AND_MARKS = re.compile(r"""("?)([A-Za-z]*[a-z])('s)?([,.]?)("?)""")
 _LIST_MARK = re.compile(r"[-*•–] |\d+[.)] ")
 
