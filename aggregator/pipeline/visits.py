@@ -27,12 +27,13 @@ MOST_SILENCES = 2  # pages in a row with no answer, after which the site's other
 
 
 def due_sources() -> QuerySet[Source]:
-    return Source.objects.filter(next_poll_at__lte=timezone.now())
+    """The longest due first, and then the oldest."""
+    return Source.objects.filter(next_poll_at__lte=timezone.now()).order_by("next_poll_at", "pk")
 
 
 def due_sites() -> list[str]:
     """Those with work due and no visitor: first the ones with a feed to poll."""
-    names = [*due_sources().order_by("next_poll_at").values_list("site", flat=True)]
+    names = [*due_sources().values_list("site", flat=True)]
     names += claims.unclaimed(life.pages_due()).values_list("site", flat=True).distinct()
     busy = set(Site.objects.filter(claimed_until__gt=timezone.now()).values_list("name", flat=True)) if names else set()
     return [name for name in dict.fromkeys(names) if name not in busy]
@@ -100,7 +101,7 @@ def visit_all(advance: Callable[[], object] = lambda: None) -> None:
 
 
 def _do_next(name: str, silences: list[FetchError]) -> bool:
-    if source := due_sources().filter(site=name).order_by("next_poll_at").first():
+    if source := due_sources().filter(site=name).first():
         _poll_in_time(source)
         return True
     article = life.claim_page(name)
