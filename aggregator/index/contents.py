@@ -11,7 +11,7 @@ from labeling.index.profile import Labelled
 
 def _comparable_vector(labelling: Labelling) -> np.ndarray:
     """Zeros for a text that no model could read."""
-    vector = np.frombuffer(labelling.vector, "<f4")
+    vector = labelling.found_vector()
     return vector if labelling.category else np.zeros_like(vector)
 
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 
 from aggregator.models.articles import Article
 from aggregator.models.audience import EVERYONE, ByArticlesAudience, ByUse
 from labeling import results
+
+if TYPE_CHECKING:
+    import numpy as np
 
 
 def _by_name(found: results.FoundTag | results.FoundEntity | results.FoundQuote) -> dict[str, Any]:
@@ -53,8 +56,6 @@ class Labelling(models.Model):
         )
 
     def as_labels(self) -> results.Labels:
-        import numpy as np  # slow to load
-
         return results.Labels(
             category=self.category or None,
             category_scores=self.category_scores,
@@ -63,13 +64,18 @@ class Labelling(models.Model):
             entities=self.found_entities(),
             quotes=self.found_quotes() if self.quotes else (),
             clickbait=self.clickbait,
-            vector=np.frombuffer(self.vector, "<f4"),
+            vector=self.found_vector(),
             english=self.article.english,
             truncated=self.article.truncated,
             model_version=self.article.model_version,
             language=self.article.language or None,
             pending=self.article.awaits_model,
         )
+
+    def found_vector(self) -> np.ndarray:
+        import numpy as np  # slow to load
+
+        return np.frombuffer(self.vector, "<f4")
 
     def found_tags(self) -> tuple[results.FoundTag, ...]:
         return tuple(results.FoundTag(**_with_tuples(tag)) for tag in self.tags)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-import numpy as np
 from django.db.models.functions import Left
 
 from aggregator.models import Article
@@ -22,5 +21,5 @@ def with_readings(ids: Iterable[int]) -> dict[int, tuple[Article, Reading]]:
 
 def _reading_of(article: Article, opening: str) -> Reading:
     stored = article.labelling
-    labels = (np.frombuffer(stored.vector, "<f4"), stored.found_entities(MOST_ENTITIES), stored.found_keyphrases())
+    labels = (stored.found_vector(), stored.found_entities(MOST_ENTITIES), stored.found_keyphrases())
     return Reading.of_parts(article.pk, article.title, opening, *labels, article.date.timestamp())
