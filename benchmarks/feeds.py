@@ -9,7 +9,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -19,6 +18,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from aggregator.runtime import startup
+from benchmarks.intake import cpu_ms
 from labeling.training.corpus import Row, read
 
 LINK_EVERY = 4  # paragraphs
@@ -85,12 +85,6 @@ def theirs(urls: list[str], home: Path) -> tuple[Callable[[], object], Callable[
     return lambda: peer.update_feeds(scheduled=False), lambda: peer.get_entry_counts().total
 
 
-def cpu_seconds(work: Callable[[], object]) -> float:
-    started = time.process_time()
-    work()
-    return time.process_time() - started
-
-
 @contextmanager
 def published(data: Path, feeds: int, each: int) -> Iterator[list[str]]:
     """The addresses of so many feeds, which another process serves."""
@@ -112,9 +106,9 @@ def main(data: Path, feeds: int = 50, each: int = 100) -> None:
     with tempfile.TemporaryDirectory() as home, published(data, feeds, each) as urls:
         for tool, set_up in {"Backstory": ours, "`reader`": theirs}.items():
             poll, stored = set_up(urls, Path(home))
-            new, unchanged = cpu_seconds(poll), cpu_seconds(poll)
+            new, unchanged = cpu_ms(poll), cpu_ms(poll)
             assert stored() > 0.99 * feeds * each, stored()
-            print(f"| {tool} | {new:.1f} | {1000 * unchanged / feeds:.1f} |", flush=True)
+            print(f"| {tool} | {new / 1000:.1f} | {unchanged / feeds:.1f} |", flush=True)
 
 
 if __name__ == "__main__":
